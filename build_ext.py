@@ -1,0 +1,67 @@
+"""Builds the C kernel with cffi.
+
+``pip install`` runs `BuildKernel`. ``python build_ext.py`` builds in place, inside the package.
+"""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+
+from cffi import FFI
+from setuptools import Distribution, Extension
+from setuptools.command.build_ext import build_ext
+
+MODULE = "perceptron_ref._kernel"
+HEADER = Path("csrc/perceptron.h")
+
+# These come after the user's CFLAGS and so overrule them. The linker needs them too, or it adds
+# start-up code that flushes subnormals to zero in the whole process.
+STRICT_FLAGS = ["-O3", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
+# Neither errno nor the exception flags are ever read, and keeping them would block vectorisation.
+GNU_FLAGS = [*STRICT_FLAGS, "-fno-math-errno", "-fno-trapping-math", "-fvisibility=hidden"]
+MSVC_FLAGS = ["/O2", "/std:c11", "/fp:strict"]
+
+
+def write_bindings(path: Path) -> None:
+    """Write the C file through which Python calls the functions of the header."""
+    lines = HEADER.read_text(encoding="utf-8").splitlines()
+    ffi = FFI()
+    ffi.cdef("\n".join(line for line in lines if not line.startswith("#")))
+    ffi.set_source(MODULE, f'#include "{HEADER.name}"')
+    path.parent.mkdir(parents=True, exist_ok=True)
+    ffi.emit_c_code(str(path))
+
+
+class BuildKernel(build_ext):
+    """Adds the bindings, and the flags that keep the arithmetic exact."""
+
+    def build_extension(self, ext: Extension) -> None:
+        bindings = Path(self.build_temp, "bindings.c")
+        write_bindings(bindings)
+        ext.sources = [*sorted(map(str, HEADER.parent.glob("*.c"))), str(bindings)]
+        ext.depends = sorted(map(str, HEADER.parent.rglob("*.h")))
+        ext.include_dirs = [str(HEADER.parent)]
+        if self.compiler.compiler_type == "msvc":
+            ext.extra_compile_args = MSVC_FLAGS
+        else:
+            ext.extra_compile_args = GNU_FLAGS
+            ext.extra_link_args = STRICT_FLAGS
+            ext.libraries = ["m"]
+        super().build_extension(ext)
+
+
+def build_in_place() -> None:
+    extension = Extension(MODULE, [], py_limited_api=True)
+    command = BuildKernel(Distribution({"ext_modules": [extension]}))
+    with tempfile.TemporaryDirectory() as scratch:
+        command.build_lib, command.build_temp, command.force = ".", scratch, True
+        command.ensure_finalized()
+        command.run()
+    print(f"Built {command.get_ext_fullpath(MODULE)}")
+
+
+if __name__ == "__main__":
+    os.chdir(Path(__file__).resolve().parent)
+    build_in_place()

@@ -1,0 +1,14 @@
+/* Compiles every loop for the instruction set of the including file. */
+#include "features.h"
+
+#include "canonical.h"
+#include "estimates.h"
+#include "narrow.h"
+#include "dual.h"
+
+#include "train.h"
+#include "score.h"
+#include "vote.h"
+
+#define AS_ENTRY(result, gives, name, parameters, arguments) name,
+const path_table PATH_TABLE = {ENTRY_POINTS(AS_ENTRY)};

@@ -1,0 +1,109 @@
+/* Sums in the reference's order. They vectorise across weight vectors or rows, never along a row. */
+
+#define TILE 8 /* independent sums that keep the adders busy */
+
+/* Without the intercept. Weight j is at w[j * stride]. */
+INLINE double canonical_dot(const double *w, int64_t stride, row_view x) {
+    double total = 0;
+    if (x.columns)
+        for (int64_t j = 0; j < x.count; j++) total += w[x.columns[j] * stride] * x.values[j];
+    else
+        for (int64_t j = 0; j < x.count; j++) total += w[j * stride] * x.values[j];
+    return total;
+}
+
+/* The scores of `count` weight vectors from `first` on, held in `used` registers. */
+INLINE void canonical_group(const int used, const pr_weights *weights, int64_t first, int64_t count,
+                            row_view x, double *out) {
+    const lanes last = first_lanes(count - (used - 1) * VD);
+    vd total[4];
+    UNROLL for (int v = 0; v < used; v++) total[v] = vd_set(0);
+    for (int64_t j = 0; j < x.count; j++) {
+        const double *w = weights->coef + (x.columns ? x.columns[j] : j) * weights->vectors + first;
+        const vd value = vd_set(x.values[j]);
+        UNROLL for (int v = 0; v < used; v++) {
+            vd part = v + 1 < used ? vd_load(w + v * VD) : vd_load_some(w + v * VD, last);
+            total[v] = vd_add(total[v], vd_mul(part, value));
+        }
+    }
+    UNROLL for (int v = 0; v < used; v++) {
+        const double *b = weights->intercept + first + v * VD;
+        vd_store(out + first + v * VD, vd_add(total[v], v + 1 < used ? vd_load(b) : vd_load_some(b, last)));
+    }
+}
+
+/* All scores of one row. `out` has room for whole vectors. */
+INLINE void canonical_scores(const pr_weights *weights, row_view x, double *out) {
+    if (weights->vectors == 1) {
+        out[0] = canonical_dot(weights->coef, 1, x) + weights->intercept[0];
+        return;
+    }
+    for (int64_t first = 0; first < weights->vectors; first += 4 * VD) {
+        const int64_t count = MIN(4 * VD, weights->vectors - first);
+        if (count <= VD) canonical_group(1, weights, first, count, x, out);
+        else if (count <= 2 * VD) canonical_group(2, weights, first, count, x, out);
+        else if (count <= 3 * VD) canonical_group(3, weights, first, count, x, out);
+        else canonical_group(4, weights, first, count, x, out);
+    }
+}
+
+/* Dot products or squared distances of TILE rows with `count` <= VD columns of a matrix. */
+INLINE void canonical_tile(const int distance, const double *const x[TILE], int64_t width,
+                           const double *matrix, int64_t stride, int64_t count,
+                           double out[TILE][VD]) {
+    const lanes some = first_lanes(count);
+    vd total[TILE];
+    UNROLL for (int r = 0; r < TILE; r++) total[r] = vd_set(0);
+    for (int64_t j = 0; j < width; j++) {
+        const vd column = vd_load_some(matrix + j * stride, some);
+        UNROLL for (int r = 0; r < TILE; r++) {
+            vd value = vd_set(x[r][j]);
+            if (distance) value = vd_sub(column, value);
+            total[r] = vd_add(total[r], vd_mul(distance ? value : column, value));
+        }
+    }
+    UNROLL for (int r = 0; r < TILE; r++) vd_store(out[r], total[r]);
+}
+
+/* w += step*x and lag += visits*(step*x), on vector c of weights in their stored layout. */
+INLINE void canonical_update(const pr_weights *weights, double *lag, int64_t c, double step,
+                             double visits, row_view x) {
+    double *coef = weights->coef;
+    const int64_t vectors = weights->vectors;
+    for (int64_t j = 0; j < x.count; j++) {
+        const int64_t at = (x.columns ? x.columns[j] : j) * vectors + c;
+        const double change = step * x.values[j];
+        coef[at] += change;
+        if (lag) lag[at] += visits * change;
+    }
+}
+
+static void average(const double *last, const double *lag, int64_t count, double visits, double *out) {
+    for (int64_t j = 0; j < count; j++) out[j] = (visits * last[j] - lag[j]) / visits;
+}
+
+/* The index of the largest score, leaving out `skipped`. */
+INLINE int64_t best_of(const double *scores, int64_t count, int64_t skipped, int tie_is_high) {
+    int64_t best = 0;
+    double top = -HUGE_VAL;
+    for (int64_t step = 0; step < count; step++) {
+        const int64_t c = tie_is_high ? count - 1 - step : step;
+        const double score = c == skipped ? -HUGE_VAL : scores[c];
+        best = score > top ? c : best;
+        top = MAX(score, top);
+    }
+    return best;
+}
+
+INLINE int all_finite(const double *scores, int64_t count) {
+    int finite = 1;
+    for (int64_t c = 0; c < count; c++) finite &= fabs(scores[c]) <= DBL_MAX;
+    return finite;
+}
+
+/* The class that these scores predict, or -1 if one is not finite. */
+INLINE int32_t class_of(const double *scores, int64_t count, int tie_is_high) {
+    if (!all_finite(scores, count)) return -1;
+    if (count == 1) return (scores[0] > 0) | ((scores[0] == 0) & tie_is_high);
+    return (int32_t)best_of(scores, count, -1, tie_is_high);
+}

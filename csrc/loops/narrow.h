@@ -1,0 +1,88 @@
+/* A 16-bit copy of the rows, scored against a float32 copy of the weights. It is a quarter of
+ * the memory traffic and half of the arithmetic. docs/filter.md has the proof of its bound.
+ *
+ * A narrow row is a float32 `unit`, then integers q with x[j] close to unit * q[j]. */
+
+#define NARROW_LIMIT 32760.0
+#define GROUP 10 /* weight vectors that share one reading of a row */
+
+INLINE int64_t narrow_stride(int64_t width) { return 4 + 2 * ROUND_UP(width, 8); }
+
+/* Scoring reads whole vectors, into the next row or this margin, where the weights are zero. */
+static int64_t narrow_bytes(const pr_rows *rows) {
+    return rows->count * narrow_stride(rows->width) + 4 * LINE;
+}
+
+INLINE void narrow_row(const double *x, int64_t width, char *out) {
+    const int64_t whole = width / VD * VD;
+    const vd rest = vd_load_some(x + whole, first_lanes(width - whole));
+    vd top = vd_abs(rest), size = top;
+    for (int64_t j = 0; j < whole; j += VD) {
+        const vd magnitude = vd_abs(vd_load(x + j));
+        top = vd_max(top, magnitude);
+        size = vd_add(size, magnitude); /* unlike the maximum, this keeps a NaN */
+    }
+    double total, unused;
+    vd_sum_both(size, size, &total, &unused);
+    float unit = HUGE_VALF; /* makes every interval of this row unbounded */
+    if (total < 1e30) {
+        const double largest = vd_largest(top);
+        unit = (float)MAX(largest * (1 / NARROW_LIMIT), 1e-30);
+        const vd inverse = vd_set(1 / (double)unit);
+        int16_t *q = (int16_t *)(out + 4);
+        for (int64_t j = 0; j < whole; j += VD) vd_store_i16(q + j, vd_mul(vd_load(x + j), inverse));
+        if (whole < width) vd_store_i16(q + whole, vd_mul(rest, inverse));
+    }
+    memcpy(out, &unit, sizeof unit);
+}
+
+static void narrow(SPAN, void *copy, void *space) {
+    double *buffer = row_buffer(space, rows);
+    const int64_t ahead = 1 + 2048 / stored_bytes(rows);
+    for (int64_t i = start; i < stop; i++) {
+        if (i + ahead < stop) prefetch_row(rows, i + ahead);
+        narrow_row(dense_row(rows, i, buffer), rows->width, (char *)copy + i * narrow_stride(rows->width));
+    }
+}
+
+/* Times unit and the sum of |w[j]|, this bounds the error of a narrow score. */
+INLINE double narrow_tolerance(int64_t width, double bound_scale) {
+    const double roundings = (double)(width / VF + 12);
+    return (0.51 + 1.5 * roundings * EPSILON32 * 32768) * bound_scale;
+}
+
+/* The sum of |w[j]|, raised to cover float32 underflow, or infinite if float32 could overflow. */
+INLINE double narrow_norm(double sum) { return sum < 1e30 ? sum + 1e-25 : HUGE_VAL; }
+
+INLINE void narrow_group(const int count, const int16_t *q, const float *w, int64_t stride,
+                         int64_t width, const char *ahead, float *sums) {
+    const int chains = count <= 4 ? 2 : 1;
+    vf total[GROUP][2];
+    UNROLL for (int c = 0; c < count; c++) total[c][0] = total[c][1] = vf_set(0);
+    for (int64_t j = 0; j < width; j += chains * VF) {
+        PREFETCH(ahead + 2 * j);
+        UNROLL for (int chain = 0; chain < chains; chain++) {
+            const int64_t at = j + chain * VF;
+            const vf x = vf_load_i16(q + at);
+            UNROLL for (int c = 0; c < count; c++)
+                total[c][chain] = vf_mul_add(vf_load(w + c * stride + at), x, total[c][chain]);
+        }
+    }
+    UNROLL for (int c = 0; c < count; c++)
+        sums[c] = vf_sum(chains == 2 ? vf_add(total[c][0], total[c][1]) : total[c][0]);
+}
+
+/* sums[c] estimates the dot product of q and vector c, which starts at w[c * stride]. */
+INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_t width,
+                        int64_t vectors, const char *ahead, float *sums) {
+#define TAKE_GROUPS(count)                         \
+    for (; vectors - c >= count; c += count)       \
+    narrow_group(count, q, w + c * stride, stride, width, ahead, sums + c)
+    int64_t c = 0;
+    TAKE_GROUPS(GROUP);
+    TAKE_GROUPS(5);
+    TAKE_GROUPS(3);
+    TAKE_GROUPS(2);
+    TAKE_GROUPS(1);
+#undef TAKE_GROUPS
+}

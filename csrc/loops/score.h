@@ -1,0 +1,158 @@
+/* Scores, predictions and error counts. */
+
+typedef struct {
+    dual_space dual;
+    panel estimates;
+    double *buffers;    /* for TILE rows */
+    double *low, *high; /* TILE x vectors, and vectors */
+} score_parts;
+
+static score_parts take_score_parts(arena *from, const pr_rows *rows, const pr_model *model) {
+    const int64_t vectors = model->weights.vectors;
+    score_parts parts = {0};
+    if (model->kernel) {
+        parts.dual = take_dual_space(from, rows, model->kernel);
+        parts.estimates = take_panel(from, rows->width, vectors);
+    } else {
+        parts.buffers = take_rows(from, rows, TILE);
+    }
+    parts.low = TAKE(from, double, TILE * vectors + VD);
+    parts.high = TAKE(from, double, vectors);
+    return parts;
+}
+
+static int64_t score_space(const pr_rows *rows, const pr_model *model) {
+    arena measure = arena_at(NULL);
+    take_score_parts(&measure, rows, model);
+    return arena_size(&measure);
+}
+
+/* Canonical scores of up to TILE rows from `start` on, into parts->low. */
+INLINE void score_tile(SPAN, const pr_weights *weights, const score_parts *parts) {
+    const int64_t vectors = weights->vectors, count = MIN(TILE, stop - start);
+    for (int64_t i = start + 2 * TILE; i < MIN(start + 3 * TILE, stop); i++)
+        if (rows->starts || stored_bytes(rows) < 2048) prefetch_row(rows, i);
+    if (rows->stays_sparse || count < TILE) {
+        for (int64_t r = 0; r < count; r++)
+            canonical_scores(weights, any_row(rows, start + r, parts->buffers), parts->low + r * vectors);
+        return;
+    }
+    const int64_t room = is_plain(rows) ? 0 : row_room(rows);
+    const double *x[TILE];
+    for (int r = 0; r < TILE; r++) x[r] = dense_row(rows, start + r, parts->buffers + r * room);
+    for (int64_t first = 0; first < vectors; first += VD) {
+        double sums[TILE][VD];
+        const int64_t used = MIN(VD, vectors - first);
+        canonical_tile(0, x, rows->width, weights->coef + first, vectors, used, sums);
+        for (int64_t c = 0; c < used; c++)
+            for (int r = 0; r < TILE; r++)
+                parts->low[r * vectors + first + c] = sums[r][c] + weights->intercept[first + c];
+    }
+}
+
+static void scores(SPAN, const pr_model *model, double *out, void *space) {
+    arena from = arena_at(space);
+    const score_parts parts = take_score_parts(&from, rows, model);
+    const int64_t vectors = model->weights.vectors;
+    for (int64_t i = start; i < stop; i += TILE) {
+        score_tile(rows, i, stop, &model->weights, &parts);
+        memcpy(out + i * vectors, parts.low, (size_t)(MIN(TILE, stop - i) * vectors) * sizeof *out);
+    }
+}
+
+/* The classify functions write the classes of rows [start, stop) to out[0 ...], and -1 where a
+ * score is not finite. */
+INLINE void classify_filtered(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+    const double *w = model->weights.coef, b = model->weights.intercept[0];
+    const double tolerance = float64_tolerance(rows->width, model->bound_scale);
+    const int64_t distance = fetch_distance(FLOAT64, rows);
+    for (int64_t i = start; i < stop; i++) {
+        const row_view x = any_row(rows, i, parts->buffers);
+        const int64_t ahead = MIN(i + distance, rows->count - 1);
+        if (!is_plain(rows)) prefetch_row(rows, ahead);
+        const interval bracket = estimate_dense(w, b, x.values, x.count, tolerance,
+                                                is_plain(rows) ? dense_row(rows, ahead, NULL) : x.values);
+        out[i - start] = bracket.low > 0;
+        if (LIKELY((bracket.low > 0) | (bracket.high < 0))) continue;
+        const double score = canonical_dot(w, 1, x) + b;
+        out[i - start] = class_of(&score, 1, model->tie_is_high);
+    }
+}
+
+INLINE void classify_canonical(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+    const int64_t vectors = model->weights.vectors;
+    for (int64_t i = start; i < stop; i += TILE) {
+        score_tile(rows, i, MIN(stop - i < TILE ? stop : i + 3 * TILE, rows->count), &model->weights, parts);
+        for (int64_t r = 0; r < MIN(TILE, stop - i); r++)
+            out[i - start + r] = class_of(parts->low + r * vectors, vectors, model->tie_is_high);
+    }
+}
+
+static void classify_dual(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+    const int64_t vectors = model->weights.vectors;
+    double *low = parts->low, *high = parts->high;
+    fill_panel(rows, start, stop, NULL, model->kernel, &model->weights, &parts->estimates, &parts->dual);
+    for (int64_t r = 0; r < stop - start; r++) {
+        for (int64_t c = 0; c < vectors; c++) {
+            const interval bracket = panel_interval(&parts->estimates, r, c, model->weights.intercept[c], model->bound_scale);
+            low[c] = bracket.low;
+            high[c] = bracket.high;
+        }
+        int clear;
+        const double to_beat = low[likely_best(low, high, vectors, -1, &clear)];
+        if (vectors == 1) clear = low[0] > 0 || high[0] < 0;
+        const double *x = clear ? NULL : dense_row(rows, start + r, parts->dual.row);
+        for (int64_t c = 0; !clear && c < vectors; c++)
+            if (high[c] >= to_beat) low[c] = canonical_dual(model->kernel, &model->weights, c, x, parts->dual.support);
+        out[r] = class_of(low, vectors, model->tie_is_high);
+    }
+}
+
+/* At most PANEL rows. */
+static void classify(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+    if (model->kernel) classify_dual(rows, start, stop, model, parts, out);
+    else if (model->weights.vectors == 1 && !rows->stays_sparse) classify_filtered(rows, start, stop, model, parts, out);
+    else classify_canonical(rows, start, stop, model, parts, out);
+}
+
+static int64_t predict(SPAN, const pr_model *model, int32_t *out, void *space) {
+    arena from = arena_at(space);
+    const score_parts parts = take_score_parts(&from, rows, model);
+    for (int64_t first = start; first < stop; first += PANEL) {
+        const int64_t last = MIN(first + PANEL, stop);
+        classify(rows, first, last, model, &parts, out + first);
+        for (int64_t i = first; i < last; i++)
+            if (out[i] < 0) return i;
+    }
+    return PR_FINE;
+}
+
+/* Adds the weights of the misclassified rows to *errors, until that reaches the limit. */
+static int64_t count_errors(const pr_run *run, int64_t start, int64_t stop, const pr_model *model,
+                            double limit, double *errors, void *space) {
+    arena from = arena_at(space);
+    const score_parts parts = take_score_parts(&from, &run->rows, model);
+    double total = *errors;
+    for (int64_t first = start; first < stop && total < limit; first += PANEL) {
+        int32_t classes[PANEL];
+        const int64_t last = MIN(first + PANEL, stop);
+        classify(&run->rows, first, last, model, &parts, classes);
+        for (int64_t i = first; i < last && total < limit; i++) {
+            if (classes[i - first] < 0) return i;
+            const int is_own = run->rule.argmax | (run->targets[i] == run->rule.first_class);
+            const int wrong = classes[i - first] != (run->rule.argmax ? run->targets[i] : is_own);
+            const double weight = weight_of(run, i, is_own);
+            total += wrong ? weight : 0;
+        }
+    }
+    *errors = total;
+    return PR_FINE;
+}
+
+static int predict_row(const pr_rows *rows, const pr_model *model, const char *row) {
+    double buffer[PR_SINGLE_WIDTH + 16], all[PR_SINGLE_VECTORS];
+    pr_rows one = *rows;
+    one.values = row;
+    canonical_scores(&model->weights, any_row(&one, 0, buffer), all);
+    return class_of(all, model->weights.vectors, model->tie_is_high);
+}

@@ -1,0 +1,162 @@
+/* The whole interface of the kernel. cffi reads this file too.
+ *
+ * The caller checks every input and owns every buffer. The kernel allocates nothing and keeps
+ * no state. `path` is an instruction set for which pr_path_works() is true. `space` is scratch
+ * memory of as many bytes as the matching *_space() function asks for.
+ */
+#ifndef PERCEPTRON_H
+#define PERCEPTRON_H
+
+#include <stdint.h>
+
+enum { PR_PORTABLE, PR_NEON, PR_AVX2, PR_AVX512, PR_PATHS };
+enum { PR_FLOAT64, PR_FLOAT32, PR_UINT8 };
+enum { PR_TIE_MISTAKE, PR_TIE_POSITIVE, PR_TIE_NEGATIVE };
+enum { PR_LINEAR, PR_POLY, PR_RBF };
+enum { PR_FINE = -1 };       /* returned where otherwise a faulty row or index would be */
+enum { PR_PANEL_ROWS = 64 }; /* rows that a kernel perceptron estimates together */
+enum { PR_SINGLE_WIDTH = 2048, PR_SINGLE_VECTORS = 128 }; /* limits of the one-row calls */
+
+/* Stored rows, and the steps that turn them into features: pick, shift, scale, expand. */
+typedef struct {
+    const void *values;
+    int32_t type;           /* of the values; sparse values are float64 */
+    const int64_t *starts;  /* NULL if dense; else row i is values[starts[i] .. starts[i+1]) */
+    const int32_t *columns; /* of each sparse value, ascending in a row */
+    int32_t stays_sparse;   /* the features are the stored sparse values themselves */
+    const int32_t *pick;    /* NULL, or the stored row behind each row */
+    const double *shift;    /* NULL, or subtracted from each column */
+    const double *scale;    /* NULL, or divides each column */
+    const int32_t *tails;   /* NULL, or the last factor of each term below the top degree */
+    int64_t count, inputs, width; /* rows, stored columns, features */
+} pr_rows;
+
+typedef struct {
+    double *coef;      /* width x vectors; NULL if absent */
+    double *intercept; /* vectors */
+    int64_t vectors;
+} pr_weights;
+
+typedef struct {
+    double eta0, margin, intercept_step;
+    int32_t tie, argmax;
+    int32_t first_class; /* without argmax, vector c tells class first_class + c from the rest */
+} pr_rule;
+
+/* Changes of one weight vector each, in order. */
+typedef struct {
+    int64_t *visit; /* NULL if nothing is logged */
+    int32_t *row, *vector;
+    double *step;
+    int64_t count, room;
+} pr_log;
+
+/* A model that votes or predicts, and the kernel and support rows if it has them. */
+typedef struct {
+    int32_t kind;
+    int64_t degree;
+    double gamma, coef0;
+    const double *centre; /* any point; estimates are tightest near it */
+    pr_rows support;      /* training appends to support.pick */
+    float *narrow;        /* support.count x width, see pr_pack_support */
+    double *lengths;      /* squared length of each narrow row */
+} pr_kernel;
+
+typedef struct {
+    pr_rows rows;
+    const int32_t *targets;
+    const double *sample_weight;            /* NULL, or one per row */
+    const double *own_weight, *rest_weight; /* NULL, or per class: as a positive, as a negative */
+    pr_rule rule;
+    pr_weights weights, lag; /* lag is the u of the averaging formula */
+    pr_log log;
+    double bound_scale; /* 1; tests shrink it to show that the bounds matter */
+
+    int32_t *order; /* NULL, or the rows of the current pass */
+    int64_t length; /* of a pass */
+    int32_t shuffle, restart;
+    uint64_t random;
+
+    int64_t position, visits, pass_updates, passes_left;
+    int64_t *mistakes; /* receives the updates of each pass that ends */
+    int64_t passes_ended, passes_room;
+
+    const void *narrow; /* NULL, or the rows as pr_narrow wrote them */
+
+    /* For a kernel perceptron only. */
+    pr_kernel *kernel;
+    int32_t *slots;  /* each row's place in the support plus one, or 0 */
+    int32_t *joined; /* the row in each place */
+    int64_t support_room;
+    void *panels; /* estimates for the positions [ahead_start, ahead_stop) */
+    int64_t ahead_start, ahead_stop;
+} pr_run;
+
+typedef struct {
+    pr_weights weights;
+    int32_t tie_is_high; /* a tie goes to the higher class */
+    double bound_scale;
+    const pr_kernel *kernel; /* NULL if linear */
+} pr_model;
+
+/* A block of rows on its way through the updates of a voting model. */
+typedef struct {
+    pr_weights start; /* working copy of the starting weights; no coef for a kernel model */
+    pr_rows voters;   /* the rows that the log names */
+    pr_log log;
+    int64_t visits;
+    double intercept_step;
+    int32_t argmax, tie_is_high;
+} pr_ballot;
+
+int pr_path_works(int path);
+int64_t pr_first_nonfinite(int path, const void *values, int type, int64_t count);
+
+/* Features. `summary` holds each feature's minimum, then maximum, sum and sum of squares. */
+int64_t pr_rows_space(int path, const pr_rows *rows);
+void pr_transform(int path, const pr_rows *rows, int64_t start, int64_t stop, double *out,
+                  void *space);
+void pr_scale_sparse(int path, const pr_rows *rows, int64_t start, int64_t stop, double *out);
+void pr_summarize(int path, const pr_rows *rows, int64_t start, int64_t stop, double *summary,
+                  void *space);
+
+/* Training. pr_advance returns PR_FINE or the row whose score is not finite. */
+uint64_t pr_shuffle(int path, int32_t *order, int64_t length, uint64_t random);
+int64_t pr_narrow_bytes(int path, const pr_rows *rows);
+void pr_narrow(int path, const pr_rows *rows, int64_t start, int64_t stop, void *narrow,
+               void *space);
+int64_t pr_advance_space(int path, const pr_run *run);
+int64_t pr_advance(int path, pr_run *run, int64_t max_visits, int64_t max_updates, void *space);
+void pr_average(int path, const double *last, const double *lag, int64_t count, double visits,
+                double *out);
+
+/* Scoring rows [start, stop). Outputs are indexed by row. Faults are as in pr_advance. */
+int64_t pr_score_space(int path, const pr_rows *rows, const pr_model *model);
+void pr_scores(int path, const pr_rows *rows, int64_t start, int64_t stop, const pr_model *model,
+               double *out, void *space);
+int64_t pr_predict(int path, const pr_rows *rows, int64_t start, int64_t stop,
+                   const pr_model *model, int32_t *out, void *space);
+int64_t pr_count_errors(int path, const pr_run *run, int64_t start, int64_t stop,
+                        const pr_model *model, double limit, double *errors, void *space);
+
+/* Takes rows [start, stop) through updates [first, last). Call with the same space until done. */
+int64_t pr_vote_space(int path, const pr_rows *rows, int64_t count, const pr_ballot *ballot);
+void pr_vote(int path, const pr_rows *rows, int64_t start, int64_t stop, const pr_ballot *ballot,
+             int64_t first, int64_t last, double *out, void *space);
+void pr_winners(int path, const double *tallies, int64_t count, int64_t vectors, int tie_is_high,
+                int32_t *out);
+
+/* Kernel perceptrons. Packing takes the space of pr_rows_space, looking ahead that of
+ * pr_advance_space, and pr_similarities, which fills rows x support, that of pr_score_space. */
+int64_t pr_panel_bytes(int path, const pr_rows *rows, int64_t vectors);
+void pr_pack_support(int path, const pr_kernel *kernel, int64_t start, int64_t stop, void *space);
+void pr_look_ahead(int path, const pr_run *run, int64_t panel, void *space);
+void pr_similarities(int path, const pr_rows *rows, int64_t start, int64_t stop,
+                     const pr_kernel *kernel, double *out, void *space);
+
+/* One float64 row in place of the stored values. They return the class or the number of
+ * updates, or -1, with nothing changed, if a number is too large or not finite. */
+int pr_predict_row(int path, const pr_rows *rows, const pr_model *model, const char *row);
+int pr_learn_row(int path, pr_run *run, int64_t *visits, const char *row, int32_t target);
+
+#endif

@@ -1,0 +1,1 @@
+"""Rows, labels, input checks, errors and the state that both backends work on."""

@@ -1,0 +1,18 @@
+"""Sizes past which input is refused, before any memory is spent on it."""
+
+from __future__ import annotations
+
+from .errors import InputError
+
+MAX_ROWS = 2**31 - 1
+MAX_COLUMNS = 2**25
+MAX_CLASSES = 10_000
+MAX_CELLS = 2**30  # numbers in one matrix that the package builds: 8 GiB
+MAX_DEGREE = 1_000
+MAX_KERNEL_COLUMNS = 100_000
+MAX_COUNTED_VISITS = 2**53  # float64 counts exactly up to here
+
+
+def check_size(count: int, limit: int, what: str, cure: str) -> None:
+    if count > limit:
+        raise InputError(f"{count:,} {what} exceed the limit of {limit:,}. {cure}")

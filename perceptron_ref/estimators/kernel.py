@@ -1,0 +1,100 @@
+"""The kernel perceptron."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..core.rows import densified
+from .base import Estimator
+from .driver import Training
+
+if TYPE_CHECKING:
+    from ..teaching.trace import Trace
+
+
+class KernelPerceptron(Estimator):
+    """The perceptron in dual form, which draws curved boundaries without expanding the features.
+
+    Parameters
+    ----------
+    kernel : "linear" is x.z, "poly" is (gamma x.z + coef0)^degree, "rbf" is exp(-gamma |x - z|^2).
+    gamma : a number, "scale" for 1 / (features * variance of X), or "auto" for 1 / features.
+    keep : "last", "average" or "vote".
+
+    The other options are those of `Perceptron`.
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 1.0,
+        max_iter: int = 1000,
+        eta0: float = 1.0,
+        fit_intercept: bool = True,
+        intercept_step: float = 1.0,
+        margin: float = 0.0,
+        train_tie: str = "mistake",
+        predict_tie: str | None = None,
+        order: str | Sequence[Sequence[int]] = "cyclic",
+        keep: str = "last",
+        multiclass: str = "argmax",
+        class_weight: Mapping[Any, float] | str | None = None,
+        scale: str | None = None,
+        random_state: int = 0,
+        backend: str = "auto",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        given = locals()
+        vars(self).update({name: given[name] for name in KernelPerceptron._defaults})
+
+    @classmethod
+    def preset(cls, name: str, **overrides: Any) -> KernelPerceptron:
+        """As `Perceptron.preset`. The practical one has a margin of 1 here."""
+        margin = {"margin": 1.0} if name == "practical" else {}
+        return super().preset(name, **{**margin, **overrides})
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> KernelPerceptron:
+        """Train from the start. If that fails or is interrupted, the model stays as it was."""
+        settings = self._settings()
+        return self._adopt(Training(settings, X, y, sample_weight=sample_weight).fit(), settings)
+
+    def trace(
+        self, X: Any, y: Any, sample_weight: Any = None, *, updates_only: bool = False
+    ) -> Trace:
+        """The steps that `fit` would take, with one coefficient per row of X."""
+        from ..teaching.trace import Trace  # a convenience that reaches up a floor
+
+        return Trace(self.get_params(), X, y, None, None, sample_weight, updates_only)
+
+    @property
+    def support_(self) -> Any:
+        """The training rows that caused an update, in the order of their first one."""
+        support = self._model().support
+        return self._export(support, len(support))
+
+    @property
+    def support_vectors_(self) -> Any:
+        """Those rows themselves, before any scaling."""
+        model = self._model()
+        assert model.kept_rows is not None
+        cells = (v for row in model.kept_rows.rows() for v in densified(row, model.inputs))
+        values = array("d", cells) if model.kept_rows.starts else model.kept_rows.values
+        return self._export(values, len(model.kept_rows), model.inputs)
+
+    @property
+    def dual_coef_(self) -> Any:
+        """The signed sum of the steps of each support row: one row of them per weight vector."""
+        return self._export_vectors(self._predictor().weights)
+
+    @property
+    def gamma_(self) -> float:
+        """The gamma that was used."""
+        kernel = self._model().kernel
+        assert kernel
+        return kernel.gamma

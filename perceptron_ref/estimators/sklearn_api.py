@@ -1,0 +1,103 @@
+"""What scikit-learn asks of an estimator. It is imported only when scikit-learn itself calls."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, ClassVar, TypeVar
+
+from ..core.errors import InputError, NotFittedError, brief
+
+Self = TypeVar("Self", bound="SklearnApi")
+
+
+class SklearnApi:
+    """Options are the keyword-only parameters of __init__, which stores them unchanged."""
+
+    _estimator_type = "classifier"
+    _defaults: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        own = getattr(cls.__init__, "__kwdefaults__", None)
+        cls._defaults = {**getattr(cls, "_defaults", {}), **(own or {})}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Every option and its value."""
+        return {name: getattr(self, name) for name in self._defaults}
+
+    def set_params(self: Self, **options: Any) -> Self:
+        """Change options. They are checked when they are next used."""
+        self._check_names(options)
+        for name, value in options.items():
+            setattr(self, name, value)
+        return self
+
+    @classmethod
+    def _check_names(cls, options: dict[str, Any]) -> None:
+        for name in options:
+            if name not in cls._defaults:
+                raise InputError(
+                    f"{cls.__name__} has no option {name!r}. It has: {', '.join(cls._defaults)}."
+                )
+
+    def __repr__(self) -> str:
+        changed = (
+            f"{name}={brief(value, 200)}"
+            for name, value in self.get_params().items()
+            if brief(value) != repr(self._defaults[name])
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(sparse=getattr(self, "scale", None) != "standard"),
+        )
+
+    def get_metadata_routing(self) -> Any:
+        """Which extra arguments scikit-learn's meta-estimators may pass on."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        if hasattr(self, "_metadata_request"):  # the name that sklearn.clone copies
+            return self._metadata_request.__sklearn_clone__()
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in ("fit", "partial_fit", "score"):
+            code = getattr(getattr(self, method, None), "__code__", None)
+            for name in code.co_varnames[3 : code.co_argcount] if code else ():
+                getattr(request, method).add_request(param=name, alias=None)
+        return request
+
+    def _set_request(self: Self, method: str, aliases: dict[str, Any]) -> Self:
+        request = self.get_metadata_routing()
+        for name, alias in aliases.items():
+            if name not in getattr(request, method).requests:
+                raise InputError(f"{method} takes no {name!r}, so it cannot be requested.")
+            getattr(request, method).add_request(param=name, alias=alias)
+        self._metadata_request: Any = request
+        return self
+
+    def set_fit_request(self: Self, **aliases: Any) -> Self:
+        """Ask meta-estimators for arguments of fit, such as sample_weight=True."""
+        return self._set_request("fit", aliases)
+
+    def set_partial_fit_request(self: Self, **aliases: Any) -> Self:
+        """Ask meta-estimators for arguments of partial_fit."""
+        return self._set_request("partial_fit", aliases)
+
+    def set_score_request(self: Self, **aliases: Any) -> Self:
+        """Ask meta-estimators for arguments of score."""
+        return self._set_request("score", aliases)
+
+
+def not_fitted(message: str) -> NotFittedError:
+    """Where scikit-learn is loaded, the error is also its NotFittedError, which its tools catch."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    if theirs is None:
+        return NotFittedError(message)
+    members = {"__reduce__": lambda self: (not_fitted, self.args)}
+    error: NotFittedError = type("NotFittedError", (NotFittedError, theirs), members)(message)
+    return error

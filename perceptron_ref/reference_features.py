@@ -1,0 +1,76 @@
+"""From stored rows to features. This file defines scaling and the polynomial expansion."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+
+from .core.buffers import Buffer, numbers
+from .core.rows import Row, Rows, densified
+
+# Lists of floats are read fastest, but take four times the memory of an array.
+MOST_LISTED_NUMBERS = 4_000_000
+
+
+def entries(x: Row) -> Iterable[tuple[int, float]]:
+    """The (column, value) pairs of a row, from left to right."""
+    return x.items() if isinstance(x, dict) else enumerate(x)
+
+
+def expand(x: Sequence[float], degree: int) -> list[float]:
+    """All products of 1 to `degree` inputs: x1, x2, x1*x1, x1*x2, x2*x2, (x1*x1)*x1, ..."""
+    terms = list(x)
+    newest = list(enumerate(x))  # each term of the top degree so far, and its last factor
+    for _ in range(degree - 1):
+        newest = [(j, term * x[j]) for last, term in newest for j in range(last, len(x))]
+        terms += [term for _, term in newest]
+    return terms
+
+
+def features(rows: Rows) -> Iterator[Row]:
+    """Each row shifted, scaled and expanded."""
+    shift, scale = rows.shift, rows.scale
+    is_small = rows.is_exact or rows.count * rows.width <= MOST_LISTED_NUMBERS
+    for row in rows:
+        if rows.stays_sparse:
+            yield row if scale is None else {j: value / scale[j] for j, value in entries(row)}
+            continue
+        x = densified(row, rows.inputs)
+        x = x if rows.is_exact else array("d", x)
+        if shift is not None:
+            x = [value - middle for value, middle in zip(x, shift)]
+        if scale is not None:
+            x = [value / size for value, size in zip(x, scale)]
+        if rows.degree > 1:
+            x = expand(x, rows.degree)
+        yield list(x) if is_small else array("d", x)
+
+
+def transform(rows: Rows, threads: int) -> Buffer:
+    """The features, dense, row after row."""
+    values = numbers((), rows.is_exact)
+    for x in features(rows):
+        values.extend(densified(x, rows.width))
+    return values
+
+
+def summarize(rows: Rows, summary: Buffer) -> None:
+    """Takes the rows into each feature's minimum, maximum, sum and sum of squares."""
+    width = rows.width
+    low, high, total, squares = (list(summary[k * width : (k + 1) * width]) for k in range(4))
+    for x in features(rows):
+        for j, value in entries(x):
+            if value < low[j]:
+                low[j] = value
+            if value > high[j]:
+                high[j] = value
+            total[j] += value
+            squares[j] += value * value
+    summary[:] = numbers(low + high + total + squares, rows.is_exact)
+
+
+def first_nonfinite(values: Buffer) -> int | None:
+    if -inf < sum(values) < inf:  # a quick look, since any NaN or infinity spoils the sum
+        return None
+    return next((j for j, value in enumerate(values) if not -inf < value < inf), None)

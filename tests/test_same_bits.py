@@ -1,0 +1,235 @@
+"""The oracle, the reference and every C path agree to the bit."""
+
+import inspect
+import random
+
+import numpy as np
+import oracle
+import pytest
+from cases import KINDS, SCALES, bits, fitted_bits, make, sparse_rows
+
+from perceptron_ref import KernelPerceptron, Perceptron, polynomial_features
+from perceptron_ref.backends import choose_backend
+
+WIDTHS = [*range(1, 71), 95, 96, 97, 127, 128, 129, 255, 256, 257]
+
+
+def c_variants(tuning, narrow=(False, True)):
+    for path in tuning.paths:
+        for use_narrow in narrow:
+            tuning(path=path, narrow=use_narrow)
+            yield path, use_narrow
+
+
+def outcome(model, X):
+    return fitted_bits(model), bits(model.decision_function(X)), list(model.predict(X))
+
+
+def assert_all_agree(tuning, X, y, **options):
+    W, b = oracle.fit(X, y, **options)
+    reference = Perceptron(backend="python", **options).fit(X, y)
+    assert (bits(reference.coef_), bits(reference.intercept_)) == (bits(W), bits(b))
+    scores = np.array([oracle.scores(W, b, x) for x in X])
+    expected = outcome(reference, X)
+    assert expected[1][1] == bits(scores)[1]
+    assert expected[2] == [
+        oracle.classify(s, options.get("train_tie") == "positive") for s in scores
+    ]
+    for variant in c_variants(tuning):
+        assert outcome(Perceptron(backend="c", **options).fit(X, y), X) == expected, variant
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_every_width(tuning, width):
+    for kind in ("one-decimal", KINDS[width % len(KINDS)]):
+        tie = ("mistake", "positive", "negative")[width % 3]
+        keep = ("last", "average")[width % 2]
+        assert_all_agree(tuning, *make(kind, 30, width), max_iter=5, train_tie=tie, keep=keep)
+
+
+@pytest.mark.parametrize("multiclass", ["argmax", "ovr"])
+@pytest.mark.parametrize("classes", [3, 4, 7, 8, 9, 10, 16, 21, 33])
+def test_many_classes(tuning, classes, multiclass):
+    for kind, width, tie in zip(
+        KINDS, (3, 140, 33, 150, 20, 70), 2 * ("mistake", "positive", "negative")
+    ):
+        X, y = make(kind, 36, width, classes)
+        assert_all_agree(tuning, X, y, max_iter=2, multiclass=multiclass, train_tie=tie)
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_extreme_scales(tuning, scale, classes):
+    for kind in ("one-decimal", "normal"):
+        X, y = make(kind, 24, 37, classes)
+        assert_all_agree(tuning, X * scale, y, max_iter=4, intercept_step=0.0)
+        assert_all_agree(tuning, X * scale, y, max_iter=4, intercept_step=0.0, eta0=1 / scale)
+
+
+def test_subnormal_rows(tuning):
+    X, y = make("integers", 30, 40)
+    assert_all_agree(tuning, X * 5e-324, y, max_iter=4, intercept_step=0.0, eta0=1e308)
+    assert_all_agree(tuning, X * 5e-324, y, max_iter=4, intercept_step=0.0)
+
+
+def disagreements(tuning, estimator, narrow, **options):
+    """For each C path, on how many near-tie cases it differs from the reference."""
+    cases = [make("one-decimal", 60, 24, seed=seed) for seed in range(12)]
+    options = {"max_iter": 10, "fit_intercept": False, **options}
+    expected = [outcome(estimator(backend="python", **options).fit(X, y), X) for X, y in cases]
+    return [
+        sum(
+            outcome(estimator(backend="c", **options).fit(X, y), X) != want
+            for (X, y), want in zip(cases, expected)
+        )
+        for _ in c_variants(tuning, [narrow])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "narrow", "options"),
+    [
+        (Perceptron, False, {}),
+        (Perceptron, True, {}),
+        (KernelPerceptron, False, {"kernel": "linear", "max_iter": 2}),
+    ],
+)
+def test_results_go_wrong_without_the_bound(tuning, estimator, narrow, options):
+    assert not any(disagreements(tuning, estimator, narrow, **options))
+    tuning(bound_scale=0.0)
+    assert all(disagreements(tuning, estimator, narrow, **options))
+
+
+def test_prediction_goes_wrong_without_the_bound(tuning):
+    X, _ = make("one-decimal", 2000, 24)
+    start = {"coef_init": make("one-decimal", 1, 24)[0]}
+    for path in tuning.paths:
+        for bound_scale in (1.0, 0.0):
+            tuning(path=path, bound_scale=bound_scale)
+            model = Perceptron(backend="c", order=[[]]).fit(X[:2], [0, 1], **start)
+            agrees = np.array_equal(model.predict(X), model.decision_function(X) > 0)
+            assert agrees == bool(bound_scale)
+
+
+def test_narrow_rows_at_their_worst_rounding(tuning):
+    """Every value is just under half a unit off, in the direction of its weight."""
+    width = 64
+    row = np.r_[32760.0, np.full(width - 1, 0.4999)]
+    start = np.r_[0.0, np.ones(width - 1)]
+    X = np.array([row, -row])
+    for margin in (31.0, 31.49, 31.5):
+        for _ in c_variants(tuning):
+            model = Perceptron(backend="c", margin=margin, max_iter=1).fit(
+                X, [1, 0], coef_init=start
+            )
+            assert model.converged_ == (margin < 0.4999 * (width - 1))
+
+
+def random_options(rng, rows):
+    orders = ["cyclic", "shuffle", "shuffle-once", "restart"]
+    orders.append([rng.choices(range(rows), k=rng.randrange(2 * rows)) for _ in range(3)])
+    return {
+        "max_iter": rng.randint(1, 6),
+        "eta0": rng.choice([1.0, 0.1, 0.3]),
+        "fit_intercept": rng.random() < 0.8,
+        "intercept_step": rng.choice([1.0, 0.01]),
+        "margin": rng.choice([0.0, 0.0, 0.1, 1.0]),
+        "train_tie": rng.choice(["mistake", "positive", "negative"]),
+        "predict_tie": rng.choice([None, "positive", "negative"]),
+        "order": rng.choice(orders),
+        "keep": rng.choice(["last", "average", "vote"]),
+        "multiclass": rng.choice(["argmax", "ovr"]),
+        "class_weight": rng.choice([None, None, "balanced", {1: 2.5}]),
+        "scale": rng.choice([None, None, "standard", "maxabs"]),
+        "random_state": rng.randrange(2**64),
+    }
+
+
+@pytest.mark.parametrize("seed", range(240))
+def test_any_options_storage_and_threads(tuning, seed):
+    rng = random.Random(seed)
+    rows, width = rng.choice([12, 25, 70]), rng.choice([1, 2, 5, 9, 17, 40])
+    options = random_options(rng, rows)
+    if seed % 3:
+        estimator = Perceptron
+        options["init"] = rng.choice(["zeros", "uniform"])
+        options["degree"] = rng.choice([1, 2, 3]) if width < 9 else 1
+        options["keep"] = rng.choice([options["keep"]] * 3 + ["pocket"])
+        options["margin"] = rng.choice([options["margin"]] * 3 + ["auto"])
+    else:
+        estimator = KernelPerceptron
+        options["kernel"] = rng.choice(["linear", "poly", "rbf", "rbf"])
+        options["gamma"] = rng.choice(["scale", "auto", 0.7])
+        options["coef0"] = rng.choice([1.0, 0.0, -0.5])
+    X, y = make(rng.choice(KINDS), rows, width, rng.choice([2, 2, 3, 5]), seed)
+    X = X.astype("f").astype("d") if seed % 2 else X
+    weights = rng.choice([None, [rng.choice([0, 0.3, 1, 1, 1, 2]) for _ in y]])
+
+    def result(data, backend, **more):
+        model = estimator(backend=backend, **options, **more).fit(data, y, sample_weight=weights)
+        return outcome(model, data)
+
+    expected = result(X, "python")
+    for variant in c_variants(tuning):
+        assert result(X, "c") == expected, variant
+    tuning(work_per_thread=1, narrow=seed % 4 < 2)
+    forms = [X.tolist(), np.asfortranarray(X), X.astype("f") if seed % 2 else X]
+    if options["scale"] != "standard":
+        forms.append(sparse_rows(X))
+        assert result(forms[-1], "python") == expected
+    for form in forms:
+        assert result(form, "c", n_jobs=3) == expected
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_large_enough_to_choose_its_own_shortcuts(tuning, classes):
+    rng = np.random.default_rng(classes)
+    X = rng.integers(0, 256, size=(6000, 200)).astype("B")
+    y = ((X - 127.5) @ rng.normal(size=(200, classes))).argmax(axis=1)
+    options = {"max_iter": 12, "keep": "average", "order": "shuffle", "backend": "c"}
+    chosen = [outcome(Perceptron(**options).fit(form, y), form) for form in (X, X.astype("d"))]
+    tuning(path="portable", narrow=False)
+    plain = outcome(Perceptron(n_jobs=1, **options).fit(sparse_rows(X), y), X)
+    assert chosen == [plain, plain]
+
+
+@pytest.mark.parametrize(("width", "degree"), [(1, 9), (2, 5), (3, 4), (7, 3), (9, 2), (20, 2)])
+def test_polynomial_features(tuning, width, degree):
+    from itertools import combinations_with_replacement as multisets
+
+    X, _ = make("normal", 11, width)
+    terms = [list(term) for k in range(1, degree + 1) for term in multisets(range(width), k)]
+    expected = bits([[np.cumprod(x[term])[-1] for term in terms] for x in X])
+    assert bits(polynomial_features(X, degree, backend="python")) == expected
+    for _ in c_variants(tuning, [None]):
+        assert bits(polynomial_features(X, degree, backend="c")) == expected
+
+
+def test_the_twins_have_the_same_signatures():
+    python, c = choose_backend("python"), choose_backend("c")
+    shared = {
+        "linear": "Learner Learner.advance Learner.count_errors shuffled average scores predict",
+        "dual": "Learner Learner.advance similarities predict",
+        "vote": "votes winners",
+        "features": "transform summarize first_nonfinite",
+    }
+    for module, names in shared.items():
+        for name in names.split():
+            ours, theirs = getattr(python, module), getattr(c, module)
+            for part in name.split("."):
+                ours, theirs = getattr(ours, part), getattr(theirs, part)
+            assert ours is not theirs
+            assert inspect.signature(ours) == inspect.signature(theirs)
+
+
+def test_each_backend_really_runs(monkeypatch):
+    from perceptron_ref import reference
+
+    calls = []
+    score = reference.score
+    monkeypatch.setattr(reference, "score", lambda *args: calls.append(1) or score(*args))
+    X, y = make("normal", 10, 3)
+    assert Perceptron(backend="c").fit(X, y).score(X, y) >= 0.5
+    assert not calls
+    assert Perceptron(backend="python").fit(X, y).backend_ == "python"
+    assert calls
