@@ -15,6 +15,12 @@
 #define RESTRICT __restrict
 #define LIKELY(condition) (condition)
 #define UNROLL
+#define PREFETCH_ONCE PREFETCH
+INLINE int lowest_bit(unsigned bits) {
+    unsigned long index;
+    _BitScanForward(&index, bits);
+    return (int)index;
+}
 #ifdef HAVE_X86
 #define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
@@ -27,6 +33,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNROLL _Pragma("GCC unroll 16")
 #define PREFETCH(address) __builtin_prefetch(address)
+#define PREFETCH_ONCE(address) __builtin_prefetch(address, 0, 0) /* spares the outer caches */
+#define lowest_bit __builtin_ctz
 #endif
 
 #define LINE 64 /* bytes in a cache line, and in the widest vector */

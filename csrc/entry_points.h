@@ -35,11 +35,16 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
     X(uint64_t, return, shuffle, (int32_t *order, int64_t length, uint64_t random),              \
       (order, length, random))                                                                   \
     X(int64_t, return, narrow_bytes, (const pr_rows *rows), (rows))                              \
-    X(void, , narrow, (SPAN, void *copy, void *space), (rows, start, stop, copy, space))         \
+    X(void, , narrow, (const pr_run *run, int64_t start, int64_t stop, void *space),             \
+      (run, start, stop, space))                                                                 \
     X(int64_t, return, advance_space, (const pr_run *run), (run))                                \
     X(int64_t, return, advance,                                                                  \
       (pr_run *run, int64_t max_visits, int64_t max_updates, void *space),                       \
       (run, max_visits, max_updates, space))                                                     \
+    X(void, , copy_vectors,                                                                      \
+      (const double *from, int64_t from_stride, double *to, int64_t to_stride, int64_t width,    \
+       int64_t vectors),                                                                         \
+      (from, from_stride, to, to_stride, width, vectors))                                        \
     X(void, , average,                                                                           \
       (const double *last, const double *lag, int64_t count, double visits, double *out),        \
       (last, lag, count, visits, out))                                                           \

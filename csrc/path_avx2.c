@@ -41,6 +41,10 @@ INLINE vd vd_load_f32(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(f
 INLINE vd vd_load_some_f32(const float *from, lanes some) {
     return _mm256_cvtps_pd(_mm_maskload_ps(from, some));
 }
+INLINE vd vd_gather_f32(const float *const at[VD]) {
+    return _mm256_cvtps_pd(_mm_setr_ps(*at[0], *at[1], *at[2], *at[3]));
+}
+INLINE unsigned vd_greater(vd a, vd b) { return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GT_OQ)); }
 INLINE void vd_store_f32(float *to, vd a) { _mm_storeu_ps(to, _mm256_cvtpd_ps(a)); }
 INLINE void vd_store_i16(int16_t *to, vd a) {
     __m128i whole = _mm256_cvtpd_epi32(a);
@@ -65,6 +69,10 @@ INLINE float vf_sum(vf a) {
 }
 INLINE vf vf_load_i16(const int16_t *from) {
     return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)from)));
+}
+INLINE vd vf_sum_each(const vf a[VD]) {
+    const vf all = _mm256_hadd_ps(_mm256_hadd_ps(a[0], a[1]), _mm256_hadd_ps(a[2], a[3]));
+    return _mm256_cvtps_pd(_mm_add_ps(_mm256_castps256_ps128(all), _mm256_extractf128_ps(all, 1)));
 }
 
 #include "loops/all.h"

@@ -29,6 +29,9 @@ INLINE vd vd_div(vd a, vd b) { EACH(vd, VD, a.at[i] / b.at[i]); }
 INLINE vd vd_max(vd a, vd b) { EACH(vd, VD, MAX(a.at[i], b.at[i])); }
 INLINE vd vd_abs(vd a) { EACH(vd, VD, fabs(a.at[i])); }
 INLINE double vd_largest(vd a) { return MAX(a.at[0], a.at[1]); }
+INLINE vd vd_gather_f32(const float *const at[VD]) { EACH(vd, VD, *at[i]); }
+/* Bit i is set if lane i of a is greater. */
+INLINE unsigned vd_greater(vd a, vd b) { return (unsigned)((a.at[0] > b.at[0]) | (a.at[1] > b.at[1]) << 1); }
 INLINE void vd_store(double *to, vd a) { memcpy(to, &a, sizeof a); }
 INLINE void vd_store_f32(float *to, vd a) {
     for (int i = 0; i < VD; i++) to[i] = (float)a.at[i];
@@ -50,5 +53,6 @@ INLINE vf vf_add(vf a, vf b) { EACH(vf, VF, a.at[i] + b.at[i]); }
 INLINE vf vf_mul_add(vf a, vf b, vf c) { EACH(vf, VF, a.at[i] * b.at[i] + c.at[i]); }
 INLINE void vf_store(float *to, vf a) { memcpy(to, &a, sizeof a); }
 INLINE float vf_sum(vf a) { return (a.at[0] + a.at[1]) + (a.at[2] + a.at[3]); }
+INLINE vd vf_sum_each(const vf a[VD]) { EACH(vd, VD, vf_sum(a[i])); }
 
 #include "loops/all.h"

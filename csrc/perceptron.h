@@ -81,7 +81,8 @@ typedef struct {
     int64_t *mistakes; /* receives the updates of each pass that ends */
     int64_t passes_ended, passes_room;
 
-    const void *narrow; /* NULL, or the rows as pr_narrow wrote them */
+    void *narrow;        /* NULL, or the rows as pr_narrow wrote them */
+    int64_t close_calls; /* counts the scores that their first estimate did not settle */
 
     /* For a kernel perceptron only. */
     pr_kernel *kernel;
@@ -123,10 +124,11 @@ void pr_summarize(int path, const pr_rows *rows, int64_t start, int64_t stop, do
 /* Training. pr_advance returns PR_FINE or the row whose score is not finite. */
 uint64_t pr_shuffle(int path, int32_t *order, int64_t length, uint64_t random);
 int64_t pr_narrow_bytes(int path, const pr_rows *rows);
-void pr_narrow(int path, const pr_rows *rows, int64_t start, int64_t stop, void *narrow,
-               void *space);
+void pr_narrow(int path, const pr_run *run, int64_t start, int64_t stop, void *space);
 int64_t pr_advance_space(int path, const pr_run *run);
 int64_t pr_advance(int path, pr_run *run, int64_t max_visits, int64_t max_updates, void *space);
+void pr_copy_vectors(int path, const double *from, int64_t from_stride, double *to,
+                     int64_t to_stride, int64_t width, int64_t vectors);
 void pr_average(int path, const double *last, const double *lag, int64_t count, double visits,
                 double *out);
 

@@ -5,31 +5,33 @@
 /* Without the intercept. Weight j is at w[j * stride]. */
 INLINE double canonical_dot(const double *w, int64_t stride, row_view x) {
     double total = 0;
-    if (x.columns)
-        for (int64_t j = 0; j < x.count; j++) total += w[x.columns[j] * stride] * x.values[j];
-    else
-        for (int64_t j = 0; j < x.count; j++) total += w[j * stride] * x.values[j];
+    int64_t j = 0;
+    /* Fewer instructions per term let the processor reach further ahead for scattered weights. */
+    for (; x.columns && j + 4 <= x.count; j += 4) {
+        UNROLL for (int k = 0; k < 4; k++) total += w[x.columns[j + k] * stride] * x.values[j + k];
+    }
+    for (; j < x.count; j++) total += w[(x.columns ? x.columns[j] : j) * stride] * x.values[j];
     return total;
 }
 
-/* The scores of `count` weight vectors from `first` on, held in `used` registers. */
+/* The scores of `count` weight vectors from `first` on, held in `used` registers. The last one
+ * overlaps the one before rather than reach into memory that nothing has fetched. */
 INLINE void canonical_group(const int used, const pr_weights *weights, int64_t first, int64_t count,
                             row_view x, double *out) {
-    const lanes last = first_lanes(count - (used - 1) * VD);
+    const lanes some = first_lanes(MIN(count, VD));
     vd total[4];
-    UNROLL for (int v = 0; v < used; v++) total[v] = vd_set(0);
-    for (int64_t j = 0; j < x.count; j++) {
-        const double *w = weights->coef + (x.columns ? x.columns[j] : j) * weights->vectors + first;
-        const vd value = vd_set(x.values[j]);
-        UNROLL for (int v = 0; v < used; v++) {
-            vd part = v + 1 < used ? vd_load(w + v * VD) : vd_load_some(w + v * VD, last);
-            total[v] = vd_add(total[v], vd_mul(part, value));
-        }
-    }
+    int64_t at[4];
     UNROLL for (int v = 0; v < used; v++) {
-        const double *b = weights->intercept + first + v * VD;
-        vd_store(out + first + v * VD, vd_add(total[v], v + 1 < used ? vd_load(b) : vd_load_some(b, last)));
+        total[v] = vd_set(0);
+        at[v] = first + (v + 1 == used && v > 0 ? count - VD : v * VD);
     }
+    for (int64_t j = 0; j < x.count; j++) {
+        const double *w = weights->coef + (x.columns ? x.columns[j] : j) * weights->vectors;
+        const vd value = vd_set(x.values[j]);
+        UNROLL for (int v = 0; v < used; v++)
+            total[v] = vd_add(total[v], vd_mul(used > 1 ? vd_load(w + at[v]) : vd_load_some(w + at[v], some), value));
+    }
+    UNROLL for (int v = 0; v < used; v++) vd_store(out + at[v], vd_add(total[v], vd_load_some(weights->intercept + at[v], some)));
 }
 
 /* All scores of one row. `out` has room for whole vectors. */
@@ -78,6 +80,13 @@ INLINE void canonical_update(const pr_weights *weights, double *lag, int64_t c, 
     }
 }
 
+/* Neighbouring vectors, from one width x stride matrix to another. */
+static void copy_vectors(const double *from, int64_t from_stride, double *to, int64_t to_stride,
+                         int64_t width, int64_t vectors) {
+    for (int64_t j = 0; j < width; j++)
+        for (int64_t c = 0; c < vectors; c++) to[j * to_stride + c] = from[j * from_stride + c];
+}
+
 static void average(const double *last, const double *lag, int64_t count, double visits, double *out) {
     for (int64_t j = 0; j < count; j++) out[j] = (visits * last[j] - lag[j]) / visits;
 }
@@ -93,6 +102,12 @@ INLINE int64_t best_of(const double *scores, int64_t count, int64_t skipped, int
         top = MAX(score, top);
     }
     return best;
+}
+
+/* From a table, because compilers make a branch of arithmetic, and labels are unpredictable. */
+INLINE double sign_of(int is_positive) {
+    static const double signs[2] = {-1, 1};
+    return signs[is_positive];
 }
 
 INLINE int all_finite(const double *scores, int64_t count) {

@@ -45,7 +45,10 @@ INLINE interval estimate_dense(const double *w, double intercept, const double *
         add_product(vd_load(w + j), vd_load(x + j), &sum, &size);
         j += VD;
     }
-    if (ahead) PREFETCH(ahead + width - 1);
+    if (ahead) {
+        PREFETCH(ahead + j);
+        PREFETCH(ahead + j + VD - 1);
+    }
     const lanes rest = first_lanes(width - j);
     add_product(vd_load_some(w + j, rest), vd_load_some(x + j, rest), &other_sum, &other_size);
     double total, total_size;

@@ -33,13 +33,23 @@ INLINE void prefetch_bytes(const void *address, int64_t bytes) {
     for (int64_t offset = 0; offset < bytes; offset += LINE) PREFETCH((const char *)address + offset);
 }
 
+/* Also the line that an unaligned end reaches into, which no neighbour will bring. A load of
+ * some lanes waits for the lines of all of them, so callers round up to whole vectors. */
+INLINE void prefetch_alone(const void *address, int64_t bytes) {
+    prefetch_bytes(address, bytes);
+    PREFETCH((const char *)address + bytes - 1);
+}
+
 INLINE void prefetch_row(const pr_rows *rows, int64_t i) {
     if (rows->starts) {
         row_view row = sparse_row(rows, i);
-        prefetch_bytes(row.values, row.count * 8);
-        prefetch_bytes(row.columns, row.count * 4);
+        for (int64_t j = 0; j < row.count + 8; j += 16) {
+            PREFETCH_ONCE(row.values + j);
+            PREFETCH_ONCE(row.values + j + 8);
+            PREFETCH_ONCE(row.columns + j);
+        }
     } else {
-        prefetch_bytes(stored_row(rows, i), stored_bytes(rows));
+        prefetch_alone(stored_row(rows, i), ROUND_UP(stored_bytes(rows), 8 * VD));
     }
 }
 

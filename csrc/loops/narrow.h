@@ -1,10 +1,12 @@
 /* A 16-bit copy of the rows, scored against a float32 copy of the weights. It is a quarter of
  * the memory traffic and half of the arithmetic. docs/filter.md has the proof of its bound.
  *
- * A narrow row is a float32 `unit`, then integers q with x[j] close to unit * q[j]. */
+ * A narrow row is a float32 `unit`, then integers q with x[j] close to |unit| * q[j]. The unit
+ * is negative if the row is a negative example for the first weight vector. */
 
 #define NARROW_LIMIT 32760.0
-#define GROUP 10 /* weight vectors that share one reading of a row */
+#define MOST_PENDING 16 /* updates that the float32 weights may be ahead of the real ones */
+#define GROUP 10        /* weight vectors that share one reading of a row */
 
 INLINE int64_t narrow_stride(int64_t width) { return 4 + 2 * ROUND_UP(width, 8); }
 
@@ -13,7 +15,13 @@ static int64_t narrow_bytes(const pr_rows *rows) {
     return rows->count * narrow_stride(rows->width) + 4 * LINE;
 }
 
-INLINE void narrow_row(const double *x, int64_t width, char *out) {
+INLINE float *narrow_at(const pr_run *run, int64_t row) {
+    return (float *)((char *)run->narrow + row * narrow_stride(run->rows.width));
+}
+
+INLINE int16_t *integers_of(const float *narrow_row) { return (int16_t *)(narrow_row + 1); }
+
+INLINE void write_narrow(const double *x, int64_t width, double sign, float *out) {
     const int64_t whole = width / VD * VD;
     const vd rest = vd_load_some(x + whole, first_lanes(width - whole));
     vd top = vd_abs(rest), size = top;
@@ -29,30 +37,67 @@ INLINE void narrow_row(const double *x, int64_t width, char *out) {
         const double largest = vd_largest(top);
         unit = (float)MAX(largest * (1 / NARROW_LIMIT), 1e-30);
         const vd inverse = vd_set(1 / (double)unit);
-        int16_t *q = (int16_t *)(out + 4);
+        int16_t *q = integers_of(out);
         for (int64_t j = 0; j < whole; j += VD) vd_store_i16(q + j, vd_mul(vd_load(x + j), inverse));
         if (whole < width) vd_store_i16(q + whole, vd_mul(rest, inverse));
     }
-    memcpy(out, &unit, sizeof unit);
+    *out = (float)sign * unit;
 }
 
-static void narrow(SPAN, void *copy, void *space) {
+static void narrow(const pr_run *run, int64_t start, int64_t stop, void *space) {
+    const pr_rows *rows = &run->rows;
     double *buffer = row_buffer(space, rows);
-    const int64_t ahead = 1 + 2048 / stored_bytes(rows);
+    const int64_t ahead = 1 + 4096 / stored_bytes(rows);
     for (int64_t i = start; i < stop; i++) {
         if (i + ahead < stop) prefetch_row(rows, i + ahead);
-        narrow_row(dense_row(rows, i, buffer), rows->width, (char *)copy + i * narrow_stride(rows->width));
+        const double sign = sign_of(run->targets[i] == run->rule.first_class);
+        write_narrow(dense_row(rows, i, buffer), rows->width, sign, narrow_at(run, i));
     }
 }
 
-/* Times unit and the sum of |w[j]|, this bounds the error of a narrow score. */
+/* Times the unit and the norm of the weights, this bounds the error of a narrow score. */
 INLINE double narrow_tolerance(int64_t width, double bound_scale) {
-    const double roundings = (double)(width / VF + 12);
+    const double roundings = (double)(width / VF + MOST_PENDING + 16);
     return (0.51 + 1.5 * roundings * EPSILON32 * 32768) * bound_scale;
 }
 
 /* The sum of |w[j]|, raised to cover float32 underflow, or infinite if float32 could overflow. */
 INLINE double narrow_norm(double sum) { return sum < 1e30 ? sum + 1e-25 : HUGE_VAL; }
+
+/* Adds step times a narrow row to float32 weights, and gives their new norm, which also covers
+ * how far the row is from the real one. */
+INLINE double narrow_update(float *w, double norm, double step, const float *row, int64_t width) {
+    const double factor = step * fabsf(*row);
+    norm = narrow_norm(norm + 2 * 32768.0 * (double)width * fabs(factor));
+    if (norm == HUGE_VAL) return norm;
+    const vf narrow_factor = vf_set((float)factor);
+    const int16_t *q = integers_of(row);
+    int64_t j = 0;
+    for (; j + VF <= width; j += VF) vf_store(w + j, vf_mul_add(narrow_factor, vf_load_i16(q + j), vf_load(w + j)));
+    if (j < width) { /* the lanes past the row must stay zero */
+        static const float ones_then_zeros[32] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+        const vf rest = vf_mul_add(vf_load(ones_then_zeros + 16 - (width - j)), vf_load_i16(q + j), vf_set(0));
+        vf_store(w + j, vf_mul_add(narrow_factor, rest, vf_load(w + j)));
+    }
+    return norm;
+}
+
+/* With one weight vector: brackets t*score for VD rows at once. */
+INLINE void narrow_leads(const float *const rows[VD], const float *w, int64_t width, double error,
+                         double intercept, vd *low, vd *high) {
+    vf total[VD];
+    UNROLL for (int r = 0; r < VD; r++) total[r] = vf_set(0);
+    for (int64_t j = 0; j < width; j += VF) {
+        const vf weights = vf_load(w + j);
+        UNROLL for (int r = 0; r < VD; r++) total[r] = vf_mul_add(weights, vf_load_i16(integers_of(rows[r]) + j), total[r]);
+    }
+    const vd signed_unit = vd_gather_f32(rows), unit = vd_abs(signed_unit);
+    const vd sum = vd_mul(signed_unit, vf_sum_each(total));
+    const vd offset = vd_mul(vd_div(signed_unit, unit), vd_set(intercept));
+    const vd bound = vd_mul(unit, vd_set(error + 0 * intercept)); /* NaN if the intercept overflowed */
+    *low = vd_add(vd_sub(sum, bound), offset);
+    *high = vd_add(vd_add(sum, bound), offset);
+}
 
 INLINE void narrow_group(const int count, const int16_t *q, const float *w, int64_t stride,
                          int64_t width, const char *ahead, float *sums) {

@@ -73,7 +73,7 @@ INLINE void classify_filtered(SPAN, const pr_model *model, const score_parts *pa
         const interval bracket = estimate_dense(w, b, x.values, x.count, tolerance,
                                                 is_plain(rows) ? dense_row(rows, ahead, NULL) : x.values);
         out[i - start] = bracket.low > 0;
-        if (LIKELY((bracket.low > 0) | (bracket.high < 0))) continue;
+        if (LIKELY(bracket.low * bracket.high > 0)) continue; /* one branch, whatever the class */
         const double score = canonical_dot(w, 1, x) + b;
         out[i - start] = class_of(&score, 1, model->tie_is_high);
     }

@@ -10,6 +10,12 @@ enum {
     DUAL       /* a panel of kernel estimates */
 };
 
+/* An update that the float32 weights have, and the real ones will get once its row is fetched. */
+typedef struct {
+    int64_t row, vector;
+    double step, earlier_visits;
+} pending_update;
+
 typedef struct {
     double *low, *high;  /* the brackets of the visited row */
     double *buffer;      /* for its features */
@@ -18,6 +24,8 @@ typedef struct {
     float *w32, *sums;
     double *norms; /* narrow_norm of each vector */
     double tolerance, narrow_tolerance;
+    pending_update pending[MOST_PENDING];
+    int64_t pending_count, pending_limit;
     dual_space dual;
 } workspace;
 
@@ -51,6 +59,8 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     work.norms = TAKE(from, double, vectors);
     work.tolerance = float64_tolerance(width, run->bound_scale);
     work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);
+    /* Each pending update loosens the bound, and long rows leave more time for fetching. */
+    work.pending_limit = MIN(1 + 1024 * vectors / (width + 1), MOST_PENDING);
     return work;
 }
 
@@ -77,23 +87,31 @@ static uint64_t shuffle(int32_t *order, int64_t length, uint64_t random) {
     return random;
 }
 
-INLINE row_view features_of(const pr_run *run, const workspace *work, visit *now) {
+INLINE row_view features_of(const pr_run *run, workspace *work, visit *now) {
     if (!now->x.values) now->x = any_row(&run->rows, now->row, work->buffer);
     return now->x;
 }
 
-INLINE void set_bracket(const workspace *work, int64_t c, interval bracket) {
+INLINE void set_bracket(workspace *work, int64_t c, interval bracket) {
     work->low[c] = bracket.low;
     work->high[c] = bracket.high;
 }
 
+/* Sparse rows reach all over the weights, where the processor cannot foresee it. */
+INLINE void prefetch_weights(const pr_run *run, const int64_t vectors, int64_t position) {
+    if (position >= run->length || run->rows.width * vectors < 1 << 16) return;
+    const row_view x = sparse_row(&run->rows, run->order ? run->order[position] : position);
+    for (int64_t j = 0; j < x.count; j++) prefetch_alone(run->weights.coef + x.columns[j] * vectors, 8 * MAX(vectors, VD));
+}
+
 /* Brackets every score of the visited row, and starts to fetch the row `ahead`. */
-INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, const workspace *work,
+INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, workspace *work,
                         visit *now, int64_t ahead) {
     const pr_rows *rows = &run->rows;
     const double *b = run->weights.intercept;
     if (method == CANONICAL) {
         if (ahead != now->row) prefetch_row(rows, ahead);
+        if (rows->stays_sparse && vectors > 1) prefetch_weights(run, vectors, now->position + 2);
         canonical_scores(&run->weights, features_of(run, work, now), work->low);
     } else if (method == FLOAT64) {
         const double *x = features_of(run, work, now).values;
@@ -103,13 +121,9 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, co
         for (int64_t c = 1; c < vectors; c++)
             set_bracket(work, c, estimate_dense(work->w + c * work->stride, b[c], x, rows->width, work->tolerance, NULL));
     } else if (method == NARROW) {
-        const int64_t stride = narrow_stride(rows->width);
-        const char *row = (const char *)run->narrow + now->row * stride;
-        const char *next = (const char *)run->narrow + ahead * stride;
-        float unit;
-        memcpy(&unit, row, sizeof unit);
-        PREFETCH(next + stride - 1);
-        narrow_sums((const int16_t *)(row + 4), work->w32, work->stride, rows->width, vectors, next, work->sums);
+        const float *row = narrow_at(run, now->row);
+        const double unit = fabsf(*row);
+        narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors, (const char *)narrow_at(run, ahead), work->sums);
         for (int64_t c = 0; c < vectors; c++) {
             const double size = unit * work->norms[c];
             set_bracket(work, c, interval_around(unit * (double)work->sums[c], size * work->narrow_tolerance, size, b[c]));
@@ -128,22 +142,9 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, co
     }
 }
 
-/* Tightens a bracket to the float64 estimate, or with `exactly` to the canonical score.
- * Returns 0 if that score is not finite. */
-OUTLINE int tighten(const pr_run *run, const workspace *work, row_view x, int64_t c, int exactly) {
-    const double b = run->weights.intercept[c];
-    if (!exactly) {
-        set_bracket(work, c, estimate_dense(work->w + c * work->stride, b, x.values, x.count, work->tolerance, NULL));
-        return 1;
-    }
-    work->low[c] = work->high[c] = run->kernel
-        ? canonical_dual(run->kernel, &run->weights, c, x.values, work->dual.support)
-        : canonical_dot(work->w + c * work->stride, 1, x) + b;
-    return all_finite(work->low + c, 1);
-}
-
-/* Adds step*x to a copied vector. The lanes past the row stay zero. */
-INLINE void update_copy(const int method, const int averaged, const workspace *work, int64_t c,
+/* Adds step*x to a copied vector. The lanes past the row stay zero. With `narrowed` the
+ * float32 copy is made afresh. */
+INLINE void update_copy(const int narrowed, const int averaged, workspace *work, int64_t c,
                         double step, double earlier_visits, row_view x) {
     double *w = work->w + c * work->stride, *lag = work->lag + c * work->stride;
     float *w32 = work->w32 + c * work->stride;
@@ -154,19 +155,85 @@ INLINE void update_copy(const int method, const int averaged, const workspace *w
         const vd change = vd_mul(vd_set(step), value), updated = vd_add(vd_load(w + j), change);
         vd_store(w + j, updated);
         if (averaged) vd_store(lag + j, vd_add(vd_load(lag + j), vd_mul(vd_set(earlier_visits), change)));
-        if (method == NARROW) {
+        if (narrowed) {
             vd_store_f32(w32 + j, updated);
             norm = vd_add(norm, vd_abs(updated));
         }
     }
-    if (method == NARROW) {
+    if (narrowed) {
         double sum, unused;
         vd_sum_both(norm, norm, &sum, &unused);
         work->norms[c] = narrow_norm(sum);
     }
 }
 
-static void update_dual(pr_run *run, const workspace *work, const visit *now, int64_t c, double step) {
+INLINE void update_narrow(const pr_run *run, workspace *work, const pending_update *next) {
+    const int64_t c = next->vector;
+    work->norms[c] = narrow_update(work->w32 + c * work->stride, work->norms[c], next->step,
+                                   narrow_at(run, next->row), run->rows.width);
+}
+
+INLINE int changes_vector(const pending_update *updates, int64_t count, int64_t vector) {
+    for (int64_t i = 0; i < count; i++)
+        if (updates[i].vector == vector) return 1;
+    return 0;
+}
+
+/* Gives the oldest `count` pending updates to the real weights, and renews their float32 copies. */
+OUTLINE void apply_pending(const pr_run *run, workspace *work, int64_t count) {
+    pending_update *pending = work->pending;
+    const int averaged = run->lag.coef != NULL;
+    row_view x = {NULL, NULL, 0};
+    for (int64_t i = 0; i < count; i++) {
+        const pending_update *next = pending + i;
+        if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
+        if (changes_vector(next + 1, count - i - 1, next->vector))
+            update_copy(0, averaged, work, next->vector, next->step, next->earlier_visits, x);
+        else
+            update_copy(1, averaged, work, next->vector, next->step, next->earlier_visits, x);
+    }
+    for (int64_t i = count; i < work->pending_count; i++)
+        if (changes_vector(pending, count, pending[i].vector)) update_narrow(run, work, pending + i);
+    work->pending_count -= count;
+    for (int64_t i = 0; i < work->pending_count; i++) pending[i] = pending[count + i];
+}
+
+/* The real row is in slow memory, so training goes on with the narrow one while it is fetched. */
+INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t c, double step) {
+    const int64_t count = work->pending_count;
+    const int is_new_row = count == 0 || work->pending[count - 1].row != now->row;
+    if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
+        /* Short rows come so fast that the newest would still have to be waited for. */
+        apply_pending(run, work, run->rows.width < 128 ? count - count / 3 : count);
+        now->x.values = NULL; /* its buffer was used */
+    }
+    const pending_update next = {now->row, c, step, (double)now->earlier_visits};
+    work->pending[work->pending_count++] = next;
+    update_narrow(run, work, &next);
+    if (is_new_row) prefetch_row(&run->rows, now->row);
+}
+
+/* Tightens a bracket to the float64 estimate, or with `exactly` to the canonical score.
+ * Returns 0 if that score is not finite. */
+OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exactly) {
+    if (work->pending_count) {
+        apply_pending(run, work, work->pending_count);
+        now->x.values = NULL; /* its buffer was used */
+    }
+    const row_view x = features_of(run, work, now);
+    const double b = run->weights.intercept[c];
+    if (!exactly) {
+        run->close_calls++;
+        set_bracket(work, c, estimate_dense(work->w + c * work->stride, b, x.values, x.count, work->tolerance, NULL));
+        return 1;
+    }
+    work->low[c] = work->high[c] = run->kernel
+        ? canonical_dual(run->kernel, &run->weights, c, x.values, work->dual.support)
+        : canonical_dot(work->w + c * work->stride, 1, x) + b;
+    return all_finite(work->low + c, 1);
+}
+
+static void update_dual(pr_run *run, workspace *work, const visit *now, int64_t c, double step) {
     pr_kernel *kernel = run->kernel;
     if (!run->slots[now->row]) {
         const int64_t fresh = kernel->support.count++;
@@ -186,12 +253,12 @@ static void update_dual(pr_run *run, const workspace *work, const visit *now, in
     }
 }
 
-INLINE void update(const int method, pr_run *run, const workspace *work, visit *now, int64_t c, double step) {
+INLINE void update(const int method, pr_run *run, workspace *work, visit *now, int64_t c, double step) {
     const double earlier = (double)now->earlier_visits;
     if (method == DUAL) update_dual(run, work, now, c, step);
     else if (method == CANONICAL) canonical_update(&run->weights, run->lag.coef, c, step, earlier, now->x);
-    else if (run->lag.coef) update_copy(method, 1, work, c, step, earlier, features_of(run, work, now));
-    else update_copy(method, 0, work, c, step, earlier, features_of(run, work, now));
+    else if (method == NARROW) defer_update(run, work, now, c, step);
+    else update_copy(0, run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now));
     const double change = step * run->rule.intercept_step;
     run->weights.intercept[c] += change;
     if (run->lag.coef) run->lag.intercept[c] += earlier * change;
@@ -205,8 +272,10 @@ INLINE void update(const int method, pr_run *run, const workspace *work, visit *
 }
 
 INLINE double weight_of(const pr_run *run, int64_t row, int is_own) {
-    const double *by_class = is_own ? run->own_weight : run->rest_weight;
-    return (run->own_weight ? by_class[run->targets[row]] : 1) * (run->sample_weight ? run->sample_weight[row] : 1);
+    const double weight = run->sample_weight ? run->sample_weight[row] : 1;
+    if (!run->own_weight) return weight;
+    const double *const by_class[2] = {run->rest_weight, run->own_weight};
+    return by_class[is_own][run->targets[row]] * weight;
 }
 
 INLINE int is_mistake(const pr_rule *rule, double lead, int is_higher_class) {
@@ -216,18 +285,17 @@ INLINE int is_mistake(const pr_rule *rule, double lead, int is_higher_class) {
 
 /* Each vector on its own against the rest. Returns the updates, or -1 on overflow. */
 INLINE int64_t correct_each(const int method, const int64_t vectors, pr_run *run,
-                            const workspace *work, visit *now) {
+                            workspace *work, visit *now) {
     const pr_rule *rule = &run->rule;
     const int64_t own = run->targets[now->row] - rule->first_class;
     int64_t updates = 0;
     for (int64_t c = 0; c < vectors; c++) {
-        /* Arithmetic, since a branch on the label would be mispredicted half of the time. */
-        const double t = (double)(2 * (c == own) - 1);
+        const double t = sign_of(c == own);
         for (int exactly = method != NARROW; method != CANONICAL; exactly = 1) {
             const double one_end = t * work->low[c], other_end = t * work->high[c];
             if (LIKELY(MIN(one_end, other_end) > rule->margin)) goto next_vector;
             if (LIKELY(MAX(one_end, other_end) < rule->margin)) break;
-            if (!tighten(run, work, features_of(run, work, now), c, exactly)) return -1;
+            if (!tighten(run, work, now, c, exactly)) return -1;
             if (exactly) break;
         }
         if (is_mistake(rule, t * work->low[c], c == own)) {
@@ -241,7 +309,7 @@ INLINE int64_t correct_each(const int method, const int64_t vectors, pr_run *run
 
 /* The true class against its best rival. Returns as correct_each does. */
 INLINE int64_t correct_rivals(const int method, const int64_t vectors, pr_run *run,
-                              const workspace *work, visit *now) {
+                              workspace *work, visit *now) {
     const pr_rule *rule = &run->rule;
     const int64_t own = run->targets[now->row];
     const double *low = work->low, *high = method == CANONICAL ? low : work->high;
@@ -254,7 +322,7 @@ INLINE int64_t correct_rivals(const int method, const int64_t vectors, pr_run *r
         const double to_beat = low[likely];
         if (clear && (high[own] - to_beat < rule->margin || low[own] - high[likely] > rule->margin)) break;
         for (int64_t c = 0; c < vectors; c++)
-            if ((c == own || high[c] >= to_beat) && !tighten(run, work, features_of(run, work, now), c, exactly))
+            if ((c == own || high[c] >= to_beat) && !tighten(run, work, now, c, exactly))
                 return -1;
         if (exactly) break;
     }
@@ -267,9 +335,7 @@ INLINE int64_t correct_rivals(const int method, const int64_t vectors, pr_run *r
     return 1;
 }
 
-INLINE int64_t visit_row(const int method, const int64_t vectors, pr_run *run,
-                         const workspace *work, visit *now, int64_t ahead) {
-    bracket_all(method, vectors, run, work, now, ahead);
+INLINE int64_t correct(const int method, const int64_t vectors, pr_run *run, workspace *work, visit *now) {
     if (method == CANONICAL && !all_finite(work->low, vectors)) return -1;
     return vectors > 1 && run->rule.argmax ? correct_rivals(method, vectors, run, work, now)
                                            : correct_each(method, vectors, run, work, now);
@@ -294,26 +360,75 @@ INLINE int64_t fetch_distance(const int method, const pr_rows *rows) {
     return MIN(64, 1 + 4096 / MAX(bytes, 1));
 }
 
-INLINE int64_t run_visits(const int method, const int64_t vectors, pr_run *run, const workspace *shared,
+/* With one weight vector: the first position whose row is not surely right, or `stop`.
+ * It leaves that row's bracket. Rows before position `*fetched` are on their way to the cache. */
+INLINE int64_t skip_sure_rows(const pr_run *run, workspace *work, int64_t position, int64_t stop,
+                              int64_t distance, int64_t *fetched) {
+    const int32_t *order = run->order;
+    const int64_t width = run->rows.width, stride = narrow_stride(width);
+    const double error = work->norms[0] * work->narrow_tolerance, intercept = run->weights.intercept[0];
+    const vd margin = vd_set(run->rule.margin);
+    for (; position < stop; position += VD) {
+        const float *rows[VD];
+        if (LIKELY(!order && position + VD <= stop)) {
+            UNROLL for (int r = 0; r < VD; r++) rows[r] = narrow_at(run, position + r);
+        } else {
+            UNROLL for (int r = 0; r < VD; r++) {
+                const int64_t at = MIN(position + r, stop - 1);
+                rows[r] = narrow_at(run, order ? order[at] : at);
+            }
+        }
+        /* Whole batches, so that the loops run the same number of times whatever the mistakes. */
+        if (*fetched < position + distance + VD && *fetched + VD <= run->length) {
+            if (!order) prefetch_bytes(narrow_at(run, *fetched), VD * stride);
+            for (int r = 0; order && r < VD; r++) {
+                prefetch_alone(narrow_at(run, order[*fetched + r]), 4 + 2 * ROUND_UP(width, VF));
+                PREFETCH(run->targets + order[*fetched + r]);
+            }
+            *fetched += VD;
+        }
+        vd low, high;
+        narrow_leads(rows, work->w32, width, error, intercept, &low, &high);
+        const unsigned unsure = ~vd_greater(low, margin) & ((1u << VD) - 1);
+        if (!unsure) continue;
+        /* A row that is not surely right is most often surely wrong. Then any bracket on the wrong
+         * side will do, and one that needs no arithmetic shortens the wait for the update. */
+        const int lane = lowest_bit(unsure);
+        const double wrong_side = -(double)*narrow_at(run, order ? order[position + lane] : position + lane);
+        const interval wrong = {wrong_side, wrong_side}, unknown = {-HUGE_VAL, HUGE_VAL};
+        if (LIKELY(vd_greater(margin, high) >> lane & 1)) set_bracket(work, 0, wrong);
+        else set_bracket(work, 0, unknown);
+        return position + lane;
+    }
+    return stop;
+}
+
+INLINE int64_t run_visits(const int method, const int64_t vectors, pr_run *run, workspace *work,
                           int64_t visits_left, int64_t updates_left) {
-    /* A private copy lets the compiler keep a lone bracket in registers. */
-    workspace work = *shared;
     const int64_t distance = fetch_distance(method, &run->rows);
     const int32_t *order = run->order;
+    const int is_skipping = method == NARROW && vectors == 1;
     while (visits_left > 0 && updates_left > 0 && run->passes_left > 0 &&
            run->passes_ended < run->passes_room && has_room(run)) {
         const int64_t start = run->position, last = run->length - 1, base = run->visits - start;
         int64_t position = start, stop = start + MIN(run->length - start, visits_left);
+        int64_t fetched = start + distance;
         while (position < stop) {
-            int64_t ahead = MIN(position + distance, last);
-            if (order) {
-                ahead = order[ahead];
-                PREFETCH(run->targets + ahead);
-                if (method == CANONICAL && run->rows.starts)
-                    PREFETCH(run->rows.starts + order[MIN(position + 3 * distance, last)]);
+            if (is_skipping) {
+                position = skip_sure_rows(run, work, position, stop, distance, &fetched);
+                if (position == stop) break;
             }
             visit now = {order ? order[position] : position, position, base + position, {NULL, NULL, 0}};
-            const int64_t updates = visit_row(method, vectors, run, &work, &now, ahead);
+            if (!is_skipping) {
+                int64_t ahead = MIN(position + distance, last);
+                if (order) {
+                    ahead = order[ahead];
+                    PREFETCH(run->targets + ahead);
+                    if (run->rows.starts) PREFETCH(run->rows.starts + order[MIN(position + 3 * distance, last)]);
+                }
+                bracket_all(method, vectors, run, work, &now, ahead);
+            }
+            const int64_t updates = correct(method, vectors, run, work, &now);
             position++;
             if (LIKELY(updates == 0)) continue;
             if (updates < 0) return now.row;
@@ -328,7 +443,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, pr_run *run, 
     return PR_FINE;
 }
 
-static void copy_vectors(const pr_weights *from, int64_t width, double *copies, int64_t stride, int back) {
+static void transpose(const pr_weights *from, int64_t width, double *copies, int64_t stride, int back) {
     for (int64_t c = 0; c < from->vectors; c++) {
         double *copy = copies + c * stride;
         if (back) for (int64_t j = 0; j < width; j++) from->coef[j * from->vectors + c] = copy[j];
@@ -336,12 +451,12 @@ static void copy_vectors(const pr_weights *from, int64_t width, double *copies, 
     }
 }
 
-static void copy_weights(const pr_run *run, const workspace *work, int back) {
-    copy_vectors(&run->weights, run->rows.width, work->w, work->stride, back);
-    if (run->lag.coef) copy_vectors(&run->lag, run->rows.width, work->lag, work->stride, back);
+static void copy_weights(const pr_run *run, workspace *work, int back) {
+    transpose(&run->weights, run->rows.width, work->w, work->stride, back);
+    if (run->lag.coef) transpose(&run->lag, run->rows.width, work->lag, work->stride, back);
 }
 
-static void narrow_weights(const pr_run *run, const workspace *work) {
+static void narrow_weights(const pr_run *run, workspace *work) {
     for (int64_t c = 0; c < run->weights.vectors; c++) {
         double sum = 0;
         for (int64_t j = c * work->stride; j < (c + 1) * work->stride; j++) {
@@ -353,7 +468,7 @@ static void narrow_weights(const pr_run *run, const workspace *work) {
 }
 
 #define DEFINE_LOOP(name, method, vectors)                                                        \
-    OUTLINE int64_t name(pr_run *run, const workspace *work, int64_t visits, int64_t updates) {   \
+    OUTLINE int64_t name(pr_run *run, workspace *work, int64_t visits, int64_t updates) {   \
         return run_visits(method, vectors, run, work, visits, updates);                           \
     }
 DEFINE_LOOP(canonical_one, CANONICAL, 1)
@@ -366,7 +481,7 @@ DEFINE_LOOP(dual_many, DUAL, run->weights.vectors)
 
 static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, void *space) {
     arena from = arena_at(space);
-    const workspace work = take_workspace(&from, run);
+    workspace work = take_workspace(&from, run);
     const int method = method_for(run), one = run->weights.vectors == 1;
     if (method == DUAL) return dual_many(run, &work, max_visits, max_updates);
     if (method == CANONICAL) return (one ? canonical_one : canonical_many)(run, &work, max_visits, max_updates);
@@ -374,6 +489,7 @@ static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, voi
     if (method == NARROW) narrow_weights(run, &work);
     const int64_t fault = method == NARROW ? (one ? narrow_one : narrow_many)(run, &work, max_visits, max_updates)
                                            : (one ? float64_one : float64_many)(run, &work, max_visits, max_updates);
+    apply_pending(run, &work, work.pending_count);
     copy_weights(run, &work, 1);
     return fault;
 }
@@ -389,7 +505,8 @@ static int learn_row(pr_run *run, int64_t *visits, const char *row, int32_t targ
     for (int64_t j = 0; j < now.x.count; j++) tame &= fabs(now.x.values[j]) < 1e100;
     workspace work = {0};
     work.low = scores;
-    const int64_t updates = tame ? visit_row(CANONICAL, run->weights.vectors, run, &work, &now, 0) : -1;
+    canonical_scores(&run->weights, now.x, scores);
+    const int64_t updates = tame ? correct(CANONICAL, run->weights.vectors, run, &work, &now) : -1;
     run->targets = NULL;
     if (updates >= 0) {
         ++*visits;

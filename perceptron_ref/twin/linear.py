@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..core.buffers import ITEM_BYTES, Buffer, code_of, zeros
+from ..core.buffers import Buffer, zeros
 from ..core.errors import NotFinite
 from ..core.rng import Random
 from ..core.rows import Rows
@@ -22,13 +22,15 @@ from .bridge import (
     run_struct,
     space,
 )
-from .threads import in_spans
+from .groups import class_group, join_groups
+from .threads import in_spans, thread_count
 
 LOG_ROOM = 4096
 PASSES_PER_CALL = 4096
-NARROW_WIDTHS = range(16, 2**20)  # the proof of its bound needs the upper limit
-CACHE_BYTES = 2**20  # rows that fit here are read as fast as they are scored
-MISS_BYTES = 6000  # waiting for a row that was not fetched ahead costs as much as reading these
+NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
+NARROW_PASSES = 4  # fewer do not repay making the 16-bit copy
+NARROW_WORK = 2**17  # nor does less work than this
+MOST_CLOSE_CALLS = 0.1  # per visit; each waits for a row from slow memory
 
 
 class Learner:
@@ -48,30 +50,29 @@ class Learner:
         self.space = space(lib.pr_advance_space(Tuning.path, struct.c))
         self.visit_cost = row_cost(run.rows) * (1 + self.vectors) // 2
         self.narrow: Any = None
+        self.may_split = self.vectors > 3
         self.counter: tuple[Struct, Any] | None = None
 
     def _describe(self) -> Struct:
         return run_struct(self.run)
 
     def advance(self, max_visits: int, max_updates: int) -> None:
-        run = self.run
-        visits, updates, passes = run.visits, run.pass_updates, len(run.mistakes)
-        if not visits and Tuning.narrow is None:
-            # A short first stretch shows how often mistakes come.
-            max_visits = min(max_visits, max(run.length // 4, 4 * CACHE_BYTES // self.visit_cost))
-        elif Tuning.narrow and not self.narrow and not run.rows.stays_sparse:
-            self._use_narrow_rows(True)
+        run, c = self.run, self.struct.c
+        if self.narrow is None and self._narrow_rows_pay(min(max_visits, max_updates)):
+            self._make_narrow_rows()
+        if self._trained_in_groups(min(max_visits, max_updates)):
+            return
+        before = run.visits
         self._call(min(max_visits, max(1, WORK_PER_CALL // self.visit_cost)), max_updates)
-        if Tuning.narrow is None and run.passes_left and run.visits - visits >= 256:
-            updates = sum(run.mistakes[passes:]) + run.pass_updates - updates
-            self._use_narrow_rows(self._narrow_rows_pay(updates / (run.visits - visits)))
+        if Tuning.narrow is None and c.close_calls > MOST_CLOSE_CALLS * (run.visits - before + 100):
+            c.narrow = ffi.NULL
 
     def _call(self, max_visits: int, max_updates: int) -> None:
         run, c = self.run, self.struct.c
         c.order = order = pointer(run.order)
         c.length, c.position, c.visits = run.length, run.position, run.visits
         c.pass_updates, c.passes_left = run.pass_updates, run.passes_left
-        c.passes_ended = c.log.count = 0
+        c.passes_ended = c.log.count = c.close_calls = 0
         if run.shuffler:
             c.random = run.shuffler.state
         fault = lib.pr_advance(Tuning.path, c, max_visits, max_updates, self.space)
@@ -87,31 +88,56 @@ class Learner:
             for field, fresh in zip(run.log.fields, self.log):
                 field.extend(fresh[: c.log.count])
 
-    def _narrow_rows_pay(self, updates_per_visit: float) -> bool:
-        """Whether a 16-bit copy saves more than it costs, though each mistake needs the real row."""
+    def _trained_in_groups(self, stretch: int) -> bool:
+        """Finishes a one-against-rest run with its classes shared out to threads, if that pays."""
+        run = self.run
+        visits = run.passes_left * run.length
+        if run.rule.argmax or run.log is not None or run.visits or not self.may_split:
+            return False
+        self.may_split = False
+        workers = min(thread_count(self.threads, visits * self.visit_cost // 16), self.vectors // 2)
+        if workers < 2 or stretch < min(visits, 2**62):
+            return False
+        errors: list[BaseException] = []
+        edges = [self.vectors * k // workers for k in range(workers + 1)]
+        groups = [class_group(run, *span) for span in zip(edges, edges[1:])]
+
+        def job(start: int, stop: int, scratch: Any) -> None:
+            for group in groups[start:stop]:
+                learner = Learner(group, threads=1)
+                learner.narrow = learner.struct.c.narrow = self.struct.c.narrow
+                while group.passes_left and not errors:
+                    learner.advance(stretch, stretch)
+
+        try:
+            in_spans(job, workers, visits * self.visit_cost, 0, workers, errors=errors)
+        except NotFinite:
+            return False  # one thread will find which overflow comes first
+        join_groups(run, groups)
+        return True
+
+    def _narrow_rows_pay(self, stretch: int) -> bool:
         run, rows = self.run, self.run.rows
-        if rows.stays_sparse or rows.width not in NARROW_WIDTHS or rows.degree > 1:
+        if rows.stays_sparse or rows.width not in NARROW_WIDTHS:
             return False
-        if not self.narrow and (run.passes_left < 4 or run.restart):
+        if Tuning.narrow is not None:
+            return Tuning.narrow
+        # The copy may take 60% of the memory that the input would as float64, or any small amount.
+        size = 2 * rows.count * rows.width
+        if size > max(0.6 * 8 * len(rows.values), 2**26) or run.restart or stretch < run.length:
             return False
-        stored = rows.width * ITEM_BYTES[code_of(rows.values)]
-        if self.vectors > 1 or rows.scale is not None:
-            return rows.count * stored > CACHE_BYTES // 4
-        narrow_cost = 2 * rows.width + updates_per_visit * (stored + MISS_BYTES)
-        return rows.count * stored > CACHE_BYTES and narrow_cost < 6 * rows.width
+        passes = run.passes_left * (1 + self.vectors // 4)
+        return passes >= NARROW_PASSES and passes * run.length * self.visit_cost > NARROW_WORK
 
-    def _use_narrow_rows(self, wanted: bool) -> None:
-        if wanted and not self.narrow:
-            rows = ffi.addressof(self.struct.c, "rows")
-            narrow = space(lib.pr_narrow_bytes(Tuning.path, rows))
+    def _make_narrow_rows(self) -> None:
+        c, rows = self.struct.c, ffi.addressof(self.struct.c, "rows")
+        c.narrow = self.narrow = space(lib.pr_narrow_bytes(Tuning.path, rows))
 
-            def job(start: int, stop: int, scratch: Any) -> None:
-                lib.pr_narrow(Tuning.path, rows, start, stop, narrow, scratch)
+        def job(start: int, stop: int, scratch: Any) -> None:
+            lib.pr_narrow(Tuning.path, c, start, stop, scratch)
 
-            size = lib.pr_rows_space(Tuning.path, rows)
-            in_spans(job, rows.count, row_cost(self.run.rows), size, self.threads)
-            self.narrow = narrow
-        self.struct.c.narrow = self.narrow if wanted else ffi.NULL
+        size = lib.pr_rows_space(Tuning.path, rows)
+        in_spans(job, rows.count, row_cost(self.run.rows), size, self.threads)
 
     def count_errors(self, limit: float, tie_is_high: bool) -> float:
         c, count = self.struct.c, self.run.rows.count
