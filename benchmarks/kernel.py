@@ -89,4 +89,6 @@ def kernel() -> Iterator[Line]:
     yield noted(race("RBF, 60,000 rows, three passes, predict", ours(60_000, 3), {}, rounds=1))
     assert accuracy["ours"] >= 0.89
     peers = {"SVC": scored("SVC", lambda: SVC().fit(X[:10_000], y[:10_000]).predict(X_test))}
-    yield noted(race("RBF, 10,000 rows, three passes, predict", ours(10_000, 3), peers, 10, rounds=1))
+    yield noted(
+        race("RBF, 10,000 rows, three passes, predict", ours(10_000, 3), peers, 10, rounds=1)
+    )

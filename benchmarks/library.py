@@ -86,7 +86,9 @@ def shuffled() -> Iterator[Line]:
 def float32() -> Iterator[Line]:
     for name, X, y in two_class_sets():
         # scikit-learn then computes in float32, so the bits differ.
-        yield race_fits(f"float32, {name}", X.astype("f"), y, ours(), theirs(), 2, 5, same_rule=False)
+        yield race_fits(
+            f"float32, {name}", X.astype("f"), y, ours(), theirs(), 2, 5, same_rule=False
+        )
 
 
 def averaged() -> Iterator[Line]:
@@ -95,7 +97,9 @@ def averaged() -> Iterator[Line]:
         "perceptron", average=True, shuffle=False, max_iter=PASSES, **options
     )
     for name, X, y in two_class_sets():
-        yield race_fits(f"Averaged, {name}", X, y, ours(keep="average"), peer, 3, 6, same_rule=False)
+        yield race_fits(
+            f"Averaged, {name}", X, y, ours(keep="average"), peer, 3, 6, same_rule=False
+        )
 
 
 def multiclass() -> Iterator[Line]:
@@ -124,7 +128,9 @@ def sonar() -> Iterator[Line]:
 def _race_scoring(name: str, X: Array, y: Array) -> Iterator[Line]:
     model, peer = ours(max_iter=1, multiclass="ovr").fit(X, y), theirs(max_iter=1).fit(X, y)
     assert np.array_equal(model.predict(X), peer.predict(X))
-    yield race(f"predict, {name}", lambda: model.predict(X), {SKLEARN: lambda: peer.predict(X)}, 2, 3)
+    yield race(
+        f"predict, {name}", lambda: model.predict(X), {SKLEARN: lambda: peer.predict(X)}, 2, 3
+    )
     peers: dict[str, Call] = {SKLEARN: lambda: peer.decision_function(X)}
     yield race(f"decision_function, {name}", lambda: model.decision_function(X), peers, 1.2, 2)
 
@@ -199,7 +205,12 @@ def python_backend() -> Iterator[Line]:
 
 def other_shapes() -> Iterator[Line]:
     """Shapes and distributions that played no part in tuning."""
-    for rows, width, noise in ((2_000_000, 2, 0.05), (1_000_000, 7, 0.05), (400_000, 33, 0.2), (4_000, 5_000, 0.2)):
+    for rows, width, noise in (
+        (2_000_000, 2, 0.05),
+        (1_000_000, 7, 0.05),
+        (400_000, 33, 0.2),
+        (4_000, 5_000, 0.2),
+    ):
         job = f"{rows:,} x {width:,}, {noise:.0%} noise"
         X, y = data.linear(rows, width, noise)
         passes = {"max_iter": 10 if rows > width else 5}
@@ -226,7 +237,9 @@ def _race_options(rows: int) -> Iterator[Line]:
     weights = 1 + np.arange(rows) % 3 / 2
     weighted, other = ours(class_weight="balanced"), theirs(class_weight="balanced")
     peers: dict[str, Call] = {SKLEARN: lambda: other.fit(X, y, sample_weight=weights)}
-    yield race(f"Row and class weights, {size}", lambda: weighted.fit(X, y, sample_weight=weights), peers)
+    yield race(
+        f"Row and class weights, {size}", lambda: weighted.fit(X, y, sample_weight=weights), peers
+    )
     assert_equal_bits(weighted, other)
     yield race(f"score, {size}", lambda: weighted.score(X, y), {SKLEARN: lambda: other.score(X, y)})
     voter = ours(keep="vote")

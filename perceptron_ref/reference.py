@@ -10,7 +10,7 @@ operation rounds once, in the order written here. Given Fractions, nothing round
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import MutableSequence, Sequence
 from math import inf
 
 from .core.buffers import Buffer
@@ -24,8 +24,12 @@ from .reference_features import entries, features
 def score(w: Sequence[float], b: float, x: Row) -> float:
     # A loop, because sum(), math.sumprod and numpy.dot each round in a way of their own.
     total: float = 0
-    for j, value in entries(x):
-        total += w[j] * value
+    if type(x) is dict:
+        for j, value in x.items():
+            total += w[j] * value
+    else:
+        for weight, value in zip(w, x):
+            total += weight * value
     return total + b
 
 
@@ -34,10 +38,8 @@ def add_row(w: MutableSequence[float], step: float, x: Row) -> None:
         w[j] += step * value
 
 
-def is_mistake(lead: float, is_higher_class: bool, rule: Rule) -> bool:
-    """Whether a row's own class fails to lead by the margin."""
-    wins_tie = rule.tie == ("positive" if is_higher_class else "negative")
-    return lead < rule.margin or (lead == rule.margin and not wins_tie)
+def loses_tie(is_higher_class: bool, rule: Rule) -> bool:
+    return rule.tie != ("positive" if is_higher_class else "negative")
 
 
 def best_class(scores: Sequence[float], tie_is_high: bool, without: int = -1) -> int:
@@ -51,10 +53,10 @@ def predicted_class(scores: Sequence[float], tie_is_high: bool) -> int:
     return 1 if scores[0] > 0 or (scores[0] == 0 and tie_is_high) else 0
 
 
-def finite(scores: list[float], row: int) -> list[float]:
-    for value in scores:
-        if not -inf < value < inf:
-            raise NotFinite(row)
+def finite_scores(W: Sequence[Sequence[float]], b: Sequence[float], x: Row, i: int) -> list[float]:
+    scores = [score(w, intercept, x) for w, intercept in zip(W, b)]
+    if not all(-inf < s < inf for s in scores):
+        raise NotFinite(i)
     return scores
 
 
@@ -64,51 +66,73 @@ class Learner:
     def __init__(self, run: Run, threads: int) -> None:
         self.run = run
         self.X = list(features(run.rows))
+        self.vectors = range(len(run.weights.intercept))
         self.w = run.weights.views()
         self.u = run.lag.views() if run.lag else []
 
     def advance(self, max_visits: int, max_updates: int) -> None:
         """Go on from where the run stands, for at most so many visits and updating visits."""
         run = self.run
+        visit = self.visit_rivals if run.rule.argmax else self.visit
         while run.passes_left and max_visits and max_updates:
-            updates = self.visit(run.position if run.order is None else run.order[run.position])
-            run.visits += 1
-            run.position += 1
-            run.pass_updates += updates
-            max_visits -= 1
-            max_updates -= updates > 0
-            if run.position == run.length or (updates and run.restart):
-                run.mistakes.append(run.pass_updates)
-                # After a pass without updates, no later pass could change anything.
-                run.passes_left = run.passes_left - 1 if run.pass_updates else 0
-                run.position = run.pass_updates = 0
-                if run.shuffler and run.passes_left:
-                    run.order = shuffled(run.length, run.shuffler)
+            start, order = run.position, run.order or range(run.length)
+            for position in range(start, min(start + max_visits, run.length)):
+                updates = visit(order[position])
+                run.visits += 1
+                if updates:
+                    run.pass_updates += updates
+                    max_updates -= 1
+                    if run.restart or not max_updates:
+                        break
+            run.position = position + 1
+            max_visits -= run.position - start
+            if run.position == run.length or (run.restart and run.pass_updates):
+                self.end_pass()
+
+    def end_pass(self) -> None:
+        run = self.run
+        run.mistakes.append(run.pass_updates)
+        # After a pass without updates, no later pass could change anything.
+        run.passes_left = run.passes_left - 1 if run.pass_updates else 0
+        run.position = run.pass_updates = 0
+        if run.shuffler and run.passes_left:
+            run.order = shuffled(run.length, run.shuffler)
 
     def visit(self, i: int) -> int:
-        """Show row i to the model, correct the model if need be, and count the updates."""
-        rule, target = self.run.rule, self.run.targets[i]
-        scores = finite(self.scores(i), i)
-        if rule.argmax:
-            rival = best_class(scores, rule.tie == "positive", without=target)
-            if not is_mistake(scores[target] - scores[rival], target > rival, rule):
-                return 0
-            step = rule.eta0 * self.weight(i, is_own=True)
-            self.update(target, step, i)
-            self.update(rival, -step, i)
-            return 1
+        """The perceptron rule on row i, for each vector on its own. Counts the updates."""
+        rule, x, b = self.run.rule, self.seen(i), self.run.weights.intercept
+        own = self.run.targets[i] - rule.first_class  # the vector for which this row is positive
         updates = 0
-        for c, value in enumerate(scores):
-            is_own = target == rule.first_class + c
-            t = 1 if is_own else -1
-            if is_mistake(t * value, is_own, rule):
-                self.update(c, rule.eta0 * t * self.weight(i, is_own), i)
+        for c in self.vectors:
+            t = 1 if c == own else -1
+            lead = t * score(self.w[c], b[c], x)
+            if rule.margin < lead < inf:
+                continue
+            if not -inf < lead < inf:
+                raise NotFinite(i)
+            if lead < rule.margin or loses_tie(t > 0, rule):
+                self.update(c, rule.eta0 * t * self.weight(i, is_own=t > 0), i)
                 updates += 1
         return updates
 
+    def visit_rivals(self, i: int) -> int:
+        """The argmax rule: the true class must lead the best other class by the margin."""
+        rule, own, s = self.run.rule, self.run.targets[i], self.scores(i)
+        rival = best_class(s, rule.tie == "positive", without=own)
+        lead = s[own] - s[rival]
+        if lead < rule.margin or (lead == rule.margin and loses_tie(own > rival, rule)):
+            step = rule.eta0 * self.weight(i, is_own=True)
+            self.update(own, step, i)
+            self.update(rival, -step, i)
+            return 1
+        return 0
+
     def scores(self, i: int) -> list[float]:
-        x, b = self.X[i], self.run.weights.intercept
-        return [score(w, b[c], x) for c, w in enumerate(self.w)]
+        return finite_scores(self.w, self.run.weights.intercept, self.seen(i), i)
+
+    def seen(self, i: int) -> Row:
+        """What the weights are multiplied with to score row i."""
+        return self.X[i]
 
     def direction(self, i: int) -> Row:
         """What a mistake on row i adds to the weights."""
@@ -140,7 +164,7 @@ class Learner:
             if errors >= limit:
                 break
             is_own = rule.argmax or target == rule.first_class
-            predicted = predicted_class(finite(self.scores(i), i), tie_is_high)
+            predicted = predicted_class(self.scores(i), tie_is_high)
             if predicted != (target if rule.argmax else is_own):
                 errors += self.weight(i, is_own)
         return errors
@@ -157,21 +181,13 @@ def average(w: Buffer, u: Buffer, visits: int) -> Buffer:
     return [(visits * last - lag) / visits for last, lag in zip(w, u)]
 
 
-def all_scores(rows: Rows, weights: Weights) -> Iterator[list[float]]:
-    vectors = list(zip(weights.views(), weights.intercept))
-    return ([score(w, b, x) for w, b in vectors] for x in features(rows))
-
-
 def scores(rows: Rows, weights: Weights, threads: int) -> Buffer:
     """Each vector's score of each row, row after row."""
-    return [value for row_scores in all_scores(rows, weights) for value in row_scores]
-
-
-def classes_of(row_scores: Iterable[list[float]], tie_is_high: bool) -> Buffer:
-    return array(
-        "i", (predicted_class(finite(s, i), tie_is_high) for i, s in enumerate(row_scores))
-    )
+    vectors = list(zip(weights.views(), weights.intercept))
+    return [score(w, b, x) for x in features(rows) for w, b in vectors]
 
 
 def predict(rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Buffer:
-    return classes_of(all_scores(rows, weights), tie_is_high)
+    W, b = weights.views(), weights.intercept
+    row_scores = (finite_scores(W, b, x, i) for i, x in enumerate(features(rows)))
+    return array("i", (predicted_class(s, tie_is_high) for s in row_scores))

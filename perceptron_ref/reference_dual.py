@@ -49,11 +49,10 @@ class Learner(reference.Learner):
         super().__init__(run, threads)
         self.slots: dict[int, int] = {}  # of each support row among the coefficients
 
-    def scores(self, i: int) -> list[float]:
+    def seen(self, i: int) -> Row:
         run = self.run
         assert run.kernel
-        values = [similarity(run.kernel, self.X[i], self.X[row]) for row in run.support]
-        return [reference.score(w, b, values) for w, b in zip(self.w, run.weights.intercept)]
+        return [similarity(run.kernel, self.X[i], self.X[row]) for row in run.support]
 
     def direction(self, i: int) -> Row:
         """A mistake changes the row's own coefficient alone."""
@@ -75,7 +74,9 @@ def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Buf
 def predict(
     rows: Rows, support: Rows, kernel: Kernel, weights: Weights, tie_is_high: bool, threads: int
 ) -> Buffer:
-    Z, vectors = list(features(support)), list(zip(weights.views(), weights.intercept))
-    values = ([similarity(kernel, x, z) for z in Z] for x in features(rows))
-    scores = ([reference.score(w, b, row) for w, b in vectors] for row in values)
-    return reference.classes_of(scores, tie_is_high)
+    Z, W, classes = list(features(support)), weights.views(), array("i")
+    for i, x in enumerate(features(rows)):
+        values = [similarity(kernel, x, z) for z in Z]
+        scores = reference.finite_scores(W, weights.intercept, values, i)
+        classes.append(reference.predicted_class(scores, tie_is_high))
+    return classes

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
-from .core.buffers import Buffer, numbers
+from .core.buffers import Buffer, code_of, numbers
 from .core.rows import Row, Rows, densified
 
 # Lists of floats are read fastest, but take four times the memory of an array.
@@ -32,12 +32,15 @@ def features(rows: Rows) -> Iterator[Row]:
     """Each row shifted, scaled and expanded."""
     shift, scale = rows.shift, rows.scale
     is_small = rows.is_exact or rows.count * rows.width <= MOST_LISTED_NUMBERS
+    stays_sparse = rows.stays_sparse
+    has_integers = not rows.is_exact and (rows.is_sparse or code_of(rows.values) == "B")
     for row in rows:
-        if rows.stays_sparse:
+        if stays_sparse:
             yield row if scale is None else {j: value / scale[j] for j, value in entries(row)}
             continue
         x = densified(row, rows.inputs)
-        x = x if rows.is_exact else array("d", x)
+        if has_integers:
+            x = array("d", x)  # integers would be multiplied without rounding
         if shift is not None:
             x = [value - middle for value, middle in zip(x, shift)]
         if scale is not None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator
 from math import inf, nan
 
 from .core.buffers import Buffer
 from .core.rows import Row, Rows
 from .core.state import Ballot
-from .reference import add_row, best_class, classes_of, predicted_class, score
+from .reference import add_row, best_class, predicted_class, score
 from .reference_features import features
 
 
@@ -55,4 +56,4 @@ def votes(rows: Rows, ballot: Ballot, tie_is_high: bool, threads: int) -> Buffer
 
 def winners(tallies: Buffer, vectors: int, tie_is_high: bool) -> Buffer:
     starts = range(0, len(tallies), vectors)
-    return classes_of((tallies[start : start + vectors] for start in starts), tie_is_high)
+    return array("i", (predicted_class(tallies[s : s + vectors], tie_is_high) for s in starts))

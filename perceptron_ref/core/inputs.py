@@ -5,13 +5,14 @@ from __future__ import annotations
 import struct
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from itertools import accumulate, chain, starmap
 from math import isfinite
 from operator import index
 from typing import Any, NamedTuple
 
 from . import interop
-from .buffers import Buffer, as_number, numbers
+from .buffers import Buffer, as_number, numbers, zeros
 from .checks import is_real
 from .errors import InputError, InputTypeError, brief
 from .limits import MAX_COLUMNS, MAX_ROWS, check_size
@@ -111,13 +112,8 @@ def _read_buffer(view: memoryview, exact: bool) -> Data:
 
 def _read_iterable(X: Any, exact: bool) -> Data:
     if type(X) in (list, tuple) and X and not exact and set(map(type, X)) <= {list, tuple}:
-        width = len(X[0])
-        try:
-            packed = b"".join(starmap(struct.Struct(f"{width}d").pack, X))
-        except (struct.error, OverflowError):
-            pass  # the loop below names the place
-        else:
-            return Data(Rows(memoryview(packed).cast("d"), len(X), width))
+        with suppress(struct.error, OverflowError):  # then the loop below names the place
+            return Data(_pack_lists(X))
     try:
         rows = iter(X)
     except TypeError:
@@ -127,6 +123,19 @@ def _read_iterable(X: Any, exact: bool) -> Data:
             return Data(_read_dicts(chain([first], rows), exact), open_width=True)
         return Data(_read_sequences(chain([first], rows), exact))
     return Data(Rows(array("d"), 0, 0))
+
+
+def _pack_lists(X: list[Any]) -> Rows:
+    width = len(X[0])
+    if set(map(len, X)) != {width} or not width:
+        raise struct.error
+    pack, values = struct.Struct(f"{width}d").pack, zeros("d", len(X) * width)
+    step = 1 + 4096 // width  # a piece at a time stays in the cache
+    with memoryview(values).cast("B") as out:
+        for start in range(0, len(X), step):
+            piece = b"".join(starmap(pack, X[start : start + step]))
+            out[8 * width * start : 8 * width * start + len(piece)] = piece
+    return Rows(values, len(X), width)
 
 
 def _read_sequences(rows: Iterator[Any], exact: bool) -> Rows:

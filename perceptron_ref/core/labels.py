@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 import warnings
 from array import array
 from collections.abc import Iterable
@@ -69,7 +70,7 @@ def read_labels(y: Any, count: int | None, name: str = "y") -> Labels:
 
 def _factorize(y: list[Any], name: str, dtype: str | None) -> Labels:
     try:
-        distinct = list(dict.fromkeys(y))
+        distinct = list(set(y))
     except TypeError:
         row = next((i for i, label in enumerate(y) if not getattr(label, "__hash__", None)), 0)
         raise InputTypeError(
@@ -78,9 +79,12 @@ def _factorize(y: list[Any], name: str, dtype: str | None) -> Labels:
     # Sorting now, where it works, saves a second pass over the rows.
     if set(map(type, distinct)) in ({str}, {int}, {float}, {bool}):
         distinct.sort()
+    else:
+        distinct = list(dict.fromkeys(y))  # in order of appearance, for the error messages
     index = {label: code for code, label in enumerate(distinct)}
     plain = [interop.as_nested_lists(label) for label in distinct]  # unwraps NumPy scalars
-    return Labels(plain, array("i", list(map(index.__getitem__, y))), dtype)
+    codes = struct.pack(f"{len(y)}i", *map(index.__getitem__, y))  # quicker than array() itself
+    return Labels(plain, array("i", codes), dtype)
 
 
 def kind_of(label: object) -> str:

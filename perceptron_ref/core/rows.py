@@ -81,6 +81,9 @@ class Rows(HoldsBuffers):
         return dict(zip(self.columns[start:stop], self.values[start:stop]))
 
     def __iter__(self) -> Iterator[Row]:
+        if self.starts is None and self.pick is None:
+            values, inputs = self.values, self.inputs
+            return (values[i * inputs : (i + 1) * inputs] for i in range(self.count))
         return map(self.stored, range(self.count))
 
     def locate(self, index: int) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import MutableSequence
+from collections.abc import Iterator, MutableSequence
 from typing import Any, NamedTuple
 
 from .buffers import Buffer, HoldsBuffers, copied, numbers, zero_numbers
@@ -35,6 +35,9 @@ class _Strided:
 
     def __getitem__(self, j: int) -> float:
         return self.items[self.start + j * self.step]
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.items[self.start :: self.step])
 
     def __setitem__(self, j: int, value: float) -> None:
         self.items[self.start + j * self.step] = value

@@ -21,6 +21,8 @@ class KernelPerceptron(Estimator):
     ----------
     kernel : "linear" is x.z, "poly" is (gamma x.z + coef0)^degree, "rbf" is exp(-gamma |x - z|^2).
     gamma : a number, "scale" for 1 / (features * variance of X), or "auto" for 1 / features.
+    fit_intercept : None means True, except for "rbf". That kernel needs no intercept, and its
+        values, all below 1, would be drowned by the intercept's steps.
     keep : "last", "average" or "vote".
 
     The other options are those of `Perceptron`.
@@ -35,7 +37,7 @@ class KernelPerceptron(Estimator):
         coef0: float = 1.0,
         max_iter: int = 1000,
         eta0: float = 1.0,
-        fit_intercept: bool = True,
+        fit_intercept: bool | None = None,
         intercept_step: float = 1.0,
         margin: float = 0.0,
         train_tie: str = "mistake",

@@ -56,7 +56,10 @@ class Settings(NamedTuple):
 def check_options(options: Mapping[str, Any]) -> Settings:
     is_kernel = "kernel" in options
     exact = checks.flag("exact", options.get("exact", False))
-    fit_intercept = checks.flag("fit_intercept", options["fit_intercept"])
+    fit_intercept = options["fit_intercept"]
+    if is_kernel and fit_intercept is None:
+        fit_intercept = checks.choice("kernel", options["kernel"], KERNELS) != "rbf"
+    fit_intercept = checks.flag("fit_intercept", fit_intercept)
     intercept_step = checks.real("intercept_step", options["intercept_step"], "non-negative", exact)
     train_tie = checks.choice("train_tie", options["train_tie"], TRAIN_TIES)
     predict_tie = checks.choice("predict_tie", options["predict_tie"], PREDICT_TIES)

@@ -15,7 +15,9 @@ def _copy(source: Weights, start: int, target: Weights, first: int, count: int) 
     """Copies `count` vectors of the source from `start` on to the target from `first` on."""
     from_stride, to_stride = len(source.intercept), len(target.intercept)
     origin, destination = pointer(source.coef) + start, pointer(target.coef) + first
-    lib.pr_copy_vectors(Tuning.path, origin, from_stride, destination, to_stride, source.width, count)
+    lib.pr_copy_vectors(
+        Tuning.path, origin, from_stride, destination, to_stride, source.width, count
+    )
     target.intercept[first : first + count] = copied(source.intercept[start : start + count])
 
 
