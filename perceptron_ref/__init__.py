@@ -28,6 +28,19 @@ if TYPE_CHECKING:
     from .estimators.kernel import KernelPerceptron as KernelPerceptron
     from .estimators.linear import Perceptron as Perceptron
     from .estimators.linear import polynomial_features as polynomial_features
+    from .estimators.presets import PRESETS as PRESETS
+    from .files.models import load as load
+    from .files.output import replacing as replacing
+    from .files.output import spreadsheet_text as spreadsheet_text
+    from .files.readers import DataFile as DataFile
+    from .files.readers import read_csv as read_csv
+    from .files.readers import read_svmlight as read_svmlight
+    from .files.table import Table as Table
+    from .teaching.explain import explain as explain
+    from .teaching.separability import separability as separability
+    from .validation import evaluate as evaluate
+    from .validation import stratified_folds as stratified_folds
+    from .validation import stratified_split as stratified_split
 
 # A name is imported on first use, so that a program pays only for the parts that it needs.
 _NAMES_BY_MODULE = {
@@ -37,6 +50,14 @@ _NAMES_BY_MODULE = {
     "PerceptronError",
     "estimators.kernel": "KernelPerceptron",
     "estimators.linear": "Perceptron polynomial_features",
+    "estimators.presets": "PRESETS",
+    "files.models": "load",
+    "files.output": "replacing spreadsheet_text",
+    "files.readers": "DataFile read_csv read_svmlight",
+    "files.table": "Table",
+    "teaching.explain": "explain",
+    "teaching.separability": "separability",
+    "validation": "evaluate stratified_folds stratified_split",
 }
 _MODULE_OF = {name: home for home, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = [*_MODULE_OF, "datasets"]

@@ -34,6 +34,8 @@ class Matrix(Sequence[Any]):
         return self.rows.count
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, tuple) and index[1:] == (...,):  # as scikit-learn picks its folds
+            return self.take(index[0])
         position = range(len(self))[index]
         if isinstance(position, range):
             return self.take(position)

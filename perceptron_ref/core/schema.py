@@ -25,6 +25,8 @@ class Schema(NamedTuple):
     file_width: int = 0  # all columns, used or not
     has_header: bool = False
     fills_missing: bool = False
+    first_index: int = 1  # of an svmlight file
+    spellings: tuple[str, ...] = ()  # labels such as +1, which as numbers would print otherwise
 
     @property
     def feature_names(self) -> list[str]:

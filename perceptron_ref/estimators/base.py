@@ -150,6 +150,14 @@ class Estimator(SklearnApi):
         return self._predictor().label_array.copy() if model.as_arrays else list(model.classes)
 
     @property
+    def class_names_(self) -> list[str]:
+        """The labels as text. Those from a file are spelled as they were there, such as +1."""
+        model = self._model()
+        spellings = model.schema.spellings if model.schema else ()
+        spelled = {float(text): text for text in spellings}
+        return [spelled.get(c, str(c)) if type(c) is not bool else str(c) for c in model.classes]
+
+    @property
     def intercept_(self) -> Any:
         """One intercept per weight vector."""
         intercept = self._predictor().weights.intercept

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -115,18 +116,16 @@ class Training:
             runs.append(run)
         return runs
 
-    def stretches(self, learner: Learner, max_visits: int, max_updates: int) -> Iterator[None]:
-        """Takes a run to its end, and pauses after each stretch of at most that much work."""
-        run = learner.run
-        with explaining_faults(
-            self.examples.data.rows, self.settings.backend, self.examples.present
-        ):
+    def stretches(self, run: Run, advance: Callable[[], None]) -> Iterator[None]:
+        """Takes a run to its end by calls of `advance`, and pauses after each."""
+        examples = self.examples
+        with explaining_faults(examples.data.rows, self.settings.backend, examples.present):
             for order in self.passes or [run.order]:
                 if self.passes:
                     run.order, run.passes_left = order, 1 if len(order) else 0
                     run.mistakes.extend(() if len(order) else (0,))
                 while run.passes_left:
-                    learner.advance(max_visits, max_updates)
+                    advance()
                     yield
 
     def fit(self) -> Fitted:
@@ -141,7 +140,8 @@ class Training:
                     self._train_pocket(run, progress)
                     continue
                 stretch = max(run.length, 1000) if settings.verbose else UNLIMITED
-                for _ in self.stretches(learner_for(settings, run), stretch, UNLIMITED):
+                advance = partial(learner_for(settings, run).advance, stretch, UNLIMITED)
+                for _ in self.stretches(run, advance):
                     if progress.is_due():
                         self._report(run, progress)
         for run in runs:
@@ -158,7 +158,7 @@ class Training:
         learner = learner_for(settings, run)
         with explaining_faults(examples.data.rows, settings.backend, examples.present):
             best, fewest = run.weights.copy(), learner.count_errors(inf, settings.tie_is_high)
-            for _ in self.stretches(learner, UNLIMITED, 1):
+            for _ in self.stretches(run, partial(learner.advance, UNLIMITED, 1)):
                 if len(run.log) and fewest:
                     errors = learner.count_errors(fewest, settings.tie_is_high)
                     if errors < fewest:

@@ -72,7 +72,7 @@ class KernelPerceptron(Estimator):
         """The steps that `fit` would take, with one coefficient per row of X."""
         from ..teaching.trace import Trace  # a convenience that reaches up a floor
 
-        return Trace(self.get_params(), X, y, None, None, sample_weight, updates_only)
+        return Trace(self, X, y, None, None, sample_weight, updates_only)
 
     @property
     def support_(self) -> Any:

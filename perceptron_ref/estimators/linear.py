@@ -144,9 +144,7 @@ class Perceptron(Estimator):
         """The steps that `fit` would take. The model itself is not changed."""
         from ..teaching.trace import Trace  # a convenience that reaches up a floor
 
-        return Trace(
-            self.get_params(), X, y, coef_init, intercept_init, sample_weight, updates_only
-        )
+        return Trace(self, X, y, coef_init, intercept_init, sample_weight, updates_only)
 
     @property
     def coef_(self) -> Any:

@@ -1,0 +1,143 @@
+"""From arguments to data files, estimators and output."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table
+from .arguments import MACHINE_OPTIONS, MODEL_OPTIONS, READER_OPTIONS, number
+from .messages import flag, say
+
+
+def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names if name in arguments}
+
+
+def is_verbose(arguments: Namespace) -> bool:
+    return bool(getattr(arguments, "verbose", sys.stderr.isatty()))
+
+
+def data_file(arguments: Namespace, **more: Any) -> DataFile:
+    source = sys.stdin.buffer if arguments.file == "-" else arguments.file
+    return DataFile(
+        source, verbose=is_verbose(arguments), **given(arguments, READER_OPTIONS), **more
+    )
+
+
+def remarks(table: Table) -> list[str]:
+    return [f"column {name} left out ({why})" for name, why in table.left_out.items()] + table.notes
+
+
+def say_remarks(table: Table) -> None:
+    for remark in remarks(table):
+        say(f"note: {remark}")
+
+
+def find_label(text: str, labels: Iterable[Any], option: str) -> Any:
+    labels = set(labels)
+    with suppress(ValueError):
+        if text.strip() not in labels and float(text) in labels:
+            return next(label for label in labels if label == float(text))
+    if text.strip() not in labels:
+        raise InputError(
+            f"{option} names {text.strip()!r}, but no row has that label. Check its spelling."
+        )
+    return text.strip()
+
+
+def model_options(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
+    options = given(arguments, [*MODEL_OPTIONS, *MACHINE_OPTIONS])
+    if options.get("class_weight") not in (None, "balanced"):
+        pairs, labels = (
+            (pair.rpartition("=") for pair in options["class_weight"].split(",")),
+            set(labels),
+        )
+        try:
+            weights = {label: number(weight) for label, _, weight in pairs}
+        except ValueError:
+            raise InputError("--class-weight must be balanced, or such as cat=2,dog=1.") from None
+        options["class_weight"] = {
+            find_label(k, labels, "--class-weight"): w for k, w in weights.items()
+        }
+    return options
+
+
+def estimator(arguments: Namespace, table: Table, labels: Iterable[Any] | None = None) -> Any:
+    options = model_options(arguments, table.y if labels is None else labels)
+    kind = KernelPerceptron if "kernel" in options else Perceptron
+    strangers = set(options).difference(kind().get_params())
+    for name in sorted(
+        strangers | ({"coef_init", "intercept_init"} if "kernel" in options else set())
+    ):
+        if name in arguments:
+            raise InputError(
+                f"{flag(name)} {'does not go with' if 'kernel' in options else 'needs'} --kernel."
+            )
+    model = kind.preset(arguments.preset, **options)
+    is_sparse = isinstance(table.X[0], dict)
+    if (
+        "scale" not in options
+        and model.get_params()["scale"]
+        and (is_sparse or options.get("exact"))
+    ):
+        model.set_params(scale="maxabs")
+    return model
+
+
+def start(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
+    """The arguments of fit that give the starting weights."""
+    found = given(arguments, ["coef_init", "intercept_init"])
+    if len(found.get("intercept_init", ())) == 1:
+        found["intercept_init"] = found["intercept_init"][0]
+    if "coef_init" in found and (classes := len(set(labels))) > 2:
+        coef = found["coef_init"]
+        width = len(coef) // classes
+        if width * classes == len(coef):
+            found["coef_init"] = [coef[c * width : (c + 1) * width] for c in range(classes)]
+    return found
+
+
+def check_output(output: str | None, *inputs: str) -> None:
+    """Refuses, before any long work, an output that could not be written or would destroy input."""
+    if output is None:
+        return
+    if (
+        output in ("", "-")
+        or os.path.isdir(output)
+        or not os.path.isdir(os.path.dirname(output) or ".")
+    ):
+        raise InputError(f"Cannot write to {output!r}. Name a file in a folder that exists.")
+    for source in inputs:
+        with suppress(OSError):
+            if os.path.samestat(os.stat(0 if source == "-" else source), os.stat(output)):
+                raise InputError(
+                    f"The output {output} is also an input. Choose another name for it."
+                )
+
+
+def to_json(value: Any) -> str:
+    import json
+
+    def finite(item: Any) -> Any:
+        if isinstance(item, (dict, list, tuple)):
+            return (
+                {k: finite(v) for k, v in item.items()}
+                if isinstance(item, dict)
+                else list(map(finite, item))
+            )
+        return None if isinstance(item, float) and item - item else item
+
+    try:
+        return json.dumps(value, default=str, allow_nan=False)  # a Fraction becomes "1/10"
+    except ValueError:  # JSON has no infinity
+        return json.dumps(finite(value), default=str)
+
+
+def shortened(items: list[str], most: int = 12) -> str:
+    more = f", and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

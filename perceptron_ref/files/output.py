@@ -1,0 +1,45 @@
+"""Writing files safely."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+HARMLESS = r"[-+]|[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
+
+
+def spreadsheet_text(value: object) -> str:
+    """The value as text that no spreadsheet runs as a formula. Signs and numbers stay as they are."""
+    text = str(value)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return "'" + text if is_formula and not re.fullmatch(HARMLESS, text) else text
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A binary file that takes the place of `path` only once it is whole and on the disk."""
+    old_mode = os.stat(path).st_mode if os.path.exists(path) else None
+    if old_mode is not None and not (stat.S_ISREG(old_mode) and os.access(path, os.W_OK)):
+        with open(path, "wb") as file:  # a pipe or device is written to; anything else is refused
+            yield file
+        return
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".draft-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            if old_mode is not None:
+                os.chmod(draft, stat.S_IMODE(old_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except BaseException as error:
+        with suppress(OSError):
+            os.remove(draft)
+        if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise

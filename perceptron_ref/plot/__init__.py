@@ -1,0 +1,16 @@
+"""Pictures of models and of their training. Needs matplotlib, which the extra [plot] installs."""
+
+from __future__ import annotations
+
+from ..core.errors import MissingExtraError
+
+try:
+    from .animations import animate, turning_plane
+    from .saving import is_animation, save
+    from .stills import passes, plane, regions
+except ModuleNotFoundError as error:
+    raise MissingExtraError(
+        f'Pictures need {error.name}. In the source folder, run: pip install ".[plot]"'
+    ) from None
+
+__all__ = ["animate", "is_animation", "passes", "plane", "regions", "save", "turning_plane"]

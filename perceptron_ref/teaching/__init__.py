@@ -1,0 +1,1 @@
+"""Step tables, explanations of published weights, and proofs of separability."""

@@ -1,0 +1,103 @@
+"""Seeded splits of the rows, and counts of right and wrong predictions."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from .backends import choose_backend
+from .core import checks, interop
+from .core.errors import InputError
+from .core.labels import read_labels
+from .core.rng import Random
+from .estimators.base import Estimator
+
+Split = tuple["array[int]", "array[int]"]  # the rows to train on and the rows to test on
+
+
+def _shuffled_by_class(y: Any, random_state: int) -> list[array[int]]:
+    labels = read_labels(y, None)
+    groups = [array("i") for _ in labels.classes]
+    codes, random = labels.codes, Random(checks.seed(random_state))
+    for row in choose_backend("auto").linear.shuffled(len(codes), random):
+        groups[codes[row]].append(row)
+    return groups
+
+
+def _split(count: int, test_rows: Iterable[int]) -> Split:
+    test = set(test_rows)
+    return array("i", [row for row in range(count) if row not in test]), array("i", sorted(test))
+
+
+def stratified_split(y: Any, test_size: float, *, random_state: int = 0) -> Split:
+    """The rows to train on and to test on, in their given order.
+
+    `test_size` is a share below 1 or a number of rows. Each class gives its part, and keeps a row.
+    """
+    groups = _shuffled_by_class(y, random_state)
+    count, size = sum(map(len, groups)), checks.real("test_size", test_size, "positive")
+    wanted = max(round(size * count), 1) if size < 1 else size
+    if wanted % 1 or wanted > count - len(groups):
+        most = count - len(groups)
+        raise checks.refuse("test_size", test_size, f"a share below 1, or at most {most:,} rows")
+    shares = [min(int(wanted * len(group) / count), len(group) - 1) for group in groups]
+    for _ in range(int(wanted) - sum(shares)):
+        open_groups = (c for c, group in enumerate(groups) if shares[c] < len(group) - 1)
+        shares[max(open_groups, key=lambda c: wanted * len(groups[c]) / count - shares[c])] += 1
+    return _split(count, (row for group, share in zip(groups, shares) for row in group[:share]))
+
+
+def stratified_folds(y: Any, cv: int, *, random_state: int = 0) -> Iterator[Split]:
+    """For each of `cv` folds, the rows to train on and to test on."""
+    rows = array("i", b"".join(map(bytes, _shuffled_by_class(y, random_state))))
+    folds = checks.whole("cv", cv, 2, len(rows))
+    return (_split(len(rows), rows[fold::folds]) for fold in range(folds))
+
+
+class Evaluation(NamedTuple):
+    classes: list[Any]  # the model's, then any others among the true labels
+    counts: Counter[tuple[Any, Any]]  # of each pair of a true and a predicted label
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def accuracy(self) -> float:
+        return sum(self.counts[label, label] for label in self.classes) / self.rows
+
+    @property
+    def confusion(self) -> list[list[int]]:
+        """One row per true class, and one column per predicted class."""
+        return [[self.counts[true, said] for said in self.classes] for true in self.classes]
+
+    @property
+    def precision(self) -> list[float | None]:
+        """For each class, the share of its predictions that were right. None if it had none."""
+        return self._shares(side=1)
+
+    @property
+    def recall(self) -> list[float | None]:
+        """For each class, the share of its rows that were found. None if it had none."""
+        return self._shares(side=0)
+
+    def _shares(self, side: int) -> list[float | None]:
+        totals: Counter[Any] = Counter()
+        for pair, count in self.counts.items():
+            totals[pair[side]] += count
+        return [self.counts[c, c] / totals[c] if totals[c] else None for c in self.classes]
+
+
+def evaluate(model: Estimator, batches: Iterable[tuple[Any, Any]]) -> Evaluation:
+    """Compare predictions with labels, over (X, y) batches: ``evaluate(model, [(X, y)])``."""
+    counts: Counter[tuple[Any, Any]] = Counter()
+    for X, y in batches:
+        predicted = interop.as_nested_lists(model.predict(X))
+        labels = read_labels(y, len(predicted))
+        counts.update(zip(map(labels.classes.__getitem__, labels.codes), predicted))
+    if not counts:
+        raise InputError("There are no rows to evaluate. Give at least one.")
+    classes = list(interop.as_nested_lists(model.classes_))
+    return Evaluation(classes + sorted({true for true, _ in counts}.difference(classes)), counts)
