@@ -37,3 +37,8 @@ def sparse_rows(X):
     """As dicts. The last column is always there, so that the width is too."""
     last = len(X[0]) - 1
     return [{j: float(v) for j, v in enumerate(row) if v or j == last} for row in X]
+
+
+def csv_text(X, y, header=None):
+    rows = [header] * bool(header) + [[*x, label] for x, label in zip(X, y)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)

@@ -1,6 +1,21 @@
+import os
+import shlex
+from typing import NamedTuple
+
 import pytest
 
 from perceptron_ref import describe_backends
+from perceptron_ref.cli import main
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if a test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(params=["python", "c"])
@@ -25,3 +40,35 @@ def tuning(monkeypatch):
 
     tune.paths = bridge.available_paths()
     return tune
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Moves to an empty folder, and gives a function that writes files there."""
+    monkeypatch.chdir(tmp_path)
+    root = os.path.dirname(os.path.dirname(__file__))
+    monkeypatch.setenv("PYTHONPATH", root)
+
+    def write_file(content, name="data.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write_file
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(write, capsys):
+    """Runs a command line, and checks its exit status."""
+
+    def run_command(line, status=0):
+        outcome = Outcome(main(shlex.split(line)), *capsys.readouterr())
+        assert outcome.status == status, outcome
+        return outcome
+
+    return run_command

@@ -3,6 +3,7 @@
 import inspect
 import random
 
+import golden
 import numpy as np
 import oracle
 import pytest
@@ -233,3 +234,7 @@ def test_each_backend_really_runs(monkeypatch):
     assert not calls
     assert Perceptron(backend="python").fit(X, y).backend_ == "python"
     assert calls
+
+
+def test_the_golden_bits(backend):
+    assert golden.differences(backend) == []

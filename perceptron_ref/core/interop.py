@@ -251,14 +251,15 @@ def factorize(y: Any) -> tuple[list[Any], Buffer, str | None]:
         if y.dtype.kind not in NUMBER_KINDS:
             try:
                 codes, distinct = y.factorize()
+                distinct, ranks = np.unique(np.asarray(distinct, object), return_inverse=True)
             except TypeError:
                 return y.tolist(), None, None
-            return distinct.tolist(), _flat(codes, "i"), "O"
+            return distinct.tolist(), _flat(ranks[codes], "i"), "O"
         y = y.to_numpy(dtype=getattr(y.dtype, "numpy_dtype", None))
     elif _is(y, "polars", "Series"):
         polars = sys.modules["polars"]
         if not y.null_count() and y.dtype in (polars.String, polars.Categorical, polars.Enum):
-            distinct = y.unique().cast(polars.String).to_list()
+            distinct = y.unique().cast(polars.String).sort().to_list()
             codes = y.cast(polars.String).cast(polars.Enum(distinct)).to_physical().to_numpy()
             return distinct, _flat(codes, "i"), "O"
         if y.null_count() or not (y.dtype.is_numeric() or y.dtype == polars.Boolean):

@@ -28,7 +28,7 @@ class Labels(NamedTuple):
             return self.codes
         index = {label: code for code, label in enumerate(classes)}
         recoded = [index.get(label, -1) for label in self.classes]
-        return array("i", [recoded[code] for code in self.codes])
+        return array("i", list(map(recoded.__getitem__, self.codes)))
 
     def first_row_of(self, label: object) -> int:
         return list(self.codes).index(self.classes.index(label))

@@ -124,4 +124,5 @@ def _fit(dialect: Dialect, head: str) -> float:
     cells = [cell for row in rows if len(row) == width for cell in row[:20] if cell]
     numbers = sum(map(is_number, cells)) / max(len(cells), 1)
     # Blanks are also found inside cells, so they have to fit clearly better.
-    return count / len(rows) + numbers - 0.25 * (dialect.delimiter in (SPACES, WIDE_GAPS))
+    splits_words = dialect.delimiter in (SPACES, WIDE_GAPS) and " " in head
+    return count / len(rows) + numbers - 0.25 * splits_words

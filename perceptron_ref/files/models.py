@@ -48,8 +48,14 @@ def save(estimator: Estimator, path: str | os.PathLike[str]) -> None:
 
 def _lines(content: dict[str, Any]) -> list[bytes]:
     """JSON with one part of the state on each line, up to the closing brace of the file."""
-    lines = [f' "{name}": {json.dumps(content[name])},\n' for name in ("estimator", "options")]
-    parts = [f'  "{name}": {json.dumps(value)}' for name, value in content["state"].items()]
+    lines = [
+        f' "{name}": {json.dumps(content[name], sort_keys=True)},\n'
+        for name in ("estimator", "options")
+    ]
+    parts = [
+        f'  "{name}": {json.dumps(value, sort_keys=True)}'
+        for name, value in sorted(content["state"].items())
+    ]
     return [text.encode() for text in (*lines, ' "state": {\n', ",\n".join(parts), "\n }\n}\n")]
 
 

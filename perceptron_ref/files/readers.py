@@ -171,7 +171,11 @@ def _joined(pieces: Iterable[Piece]) -> Piece:
 
 
 def _refuse_unused(options: Options, format: str, text: TextFile) -> None:
-    if options.file_format == "csv" and options.delimiter is None and looks_like_svmlight(text.head):
+    if (
+        options.file_format == "csv"
+        and options.delimiter is None
+        and looks_like_svmlight(text.head)
+    ):
         raise text.error(
             "it has index:value pairs, as an svmlight file does. Read it as one, or if it is a "
             'table, name its delimiter, such as delimiter="space".'

@@ -120,6 +120,11 @@ def turning_plane(
 ) -> Animation:
     """The picture of `plane`, turning once around."""
     ax = plane(model, X, y, ax=ax, feature_names=feature_names)
+    start = ax.azim
     return Animation(
-        ax.figure, lambda k: ax.view_init(elev=18, azim=6 * k - 60), 60, interval=100, rests=False
+        ax.figure,
+        lambda k: ax.view_init(elev=ax.elev, azim=start + 6 * k),
+        60,
+        interval=100,
+        rests=False,
     )

@@ -69,8 +69,8 @@ class Points:
 
     def draw(self, ax: Any, limits: Array) -> None:
         for code in np.unique(self.codes):
-            style = {"c": colour(code), "marker": marker(code), "edgecolors": "white"}
-            ax.scatter(*self.X[self.codes == code].T, s=36, linewidths=0.5, zorder=3, **style)
+            style = {"c": colour(code), "marker": marker(code), "edgecolors": "black"}
+            ax.scatter(*self.X[self.codes == code].T, s=36, linewidths=0.4, zorder=3, **style)
         for axis, name, span in zip("xyz", self.names, limits):
             ax.set(**{f"{axis}label": as_text(name), f"{axis}lim": tuple(span)})
 

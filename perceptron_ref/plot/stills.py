@@ -25,6 +25,7 @@ from .drawing import (
     new_axes,
 )
 
+ELEVATION = 15  # degrees
 PLANE = {"facecolor": "#999999", "edgecolor": "black", "alpha": 0.3}
 
 
@@ -65,6 +66,7 @@ def plane(
     points.draw(ax, limits)
     if len(outline) > 2:
         ax.add_collection3d(Poly3DCollection([outline], **PLANE))
+        ax.view_init(elev=ELEVATION, azim=_azimuth_along(outline / np.ptp(limits, axis=1)))
     ax.set_box_aspect(None, zoom=0.88)  # or the labels are cut off
     handles = [*class_handles(model.class_names_), Patch(label="separating plane", **PLANE)]
     ax.legend(handles=handles, loc="upper center", ncols=3)
@@ -87,6 +89,17 @@ def _cut_through_box(model: Any, limits: Array) -> Array:
     return np.array(cuts)[np.argsort(np.arctan2(across, along))]
 
 
+def _azimuth_along(outline: Array) -> int:
+    """A direction from which the plane is seen almost edge on, with a class on either side."""
+    normal = np.linalg.svd(outline - outline.mean(axis=0))[2][2]
+    azimuths, up = np.arange(-165, 180, 30), np.radians(ELEVATION)
+    turn = np.radians(azimuths)
+    facing = (
+        np.cos(up) * (normal[0] * np.cos(turn) + normal[1] * np.sin(turn)) + np.sin(up) * normal[2]
+    )
+    return int(azimuths[np.abs(facing).argmin()])
+
+
 def passes(trace: Any, *, ax: Any = None) -> Any:
     """The updates in each pass of ``model.trace(X, y)``, and the errors at its end."""
     if not hasattr(trace, "passes"):
@@ -102,5 +115,5 @@ def passes(trace: Any, *, ax: Any = None) -> Any:
     ax.set_ylim(bottom=0)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend()
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from weakref import finalize
 
 from .._kernel import ffi as ffi
 from .._kernel import lib as lib
@@ -37,11 +38,18 @@ class Tuning:
 
 
 def pointer(buffer: Buffer) -> Any:
-    return ffi.NULL if buffer is None else ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
+    if buffer is None:
+        return ffi.NULL
+    address = ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
+    if type(buffer) is memoryview:
+        # Before 3.13, CPython can crash if it collects a cycle with a memoryview that is still lent
+        # out, such as the traceback of an error. Held from outside, the view outlives the loan.
+        finalize(address, id, buffer)
+    return address
 
 
 def space(size: int) -> Any:
-    return ffi.from_buffer(zeros("B", size))
+    return pointer(zeros("B", size))
 
 
 def row_cost(rows: Rows) -> int:

@@ -1,0 +1,62 @@
+"""Figures that textbooks and courses have published, with the conventions behind them."""
+
+from typing import NamedTuple
+
+
+class Example(NamedTuple):
+    source: str
+    X: list
+    y: list
+    options: dict
+    coef: list
+    intercept: object = None
+    start: object = None
+    after_each_update: object = None
+    tolerance: float = 0  # of the printed figures; never between backends
+
+
+# fmt: off
+BROWNLEE = Example(
+    "Brownlee, perceptron from scratch (Machine Learning Mastery)",
+    [[2.7810836, 2.550537003], [1.465489372, 2.362125076], [3.396561688, 4.400293529],
+     [1.38807019, 1.850220317], [3.06407232, 3.005305973], [7.627531214, 2.759262235],
+     [5.332441248, 2.088626775], [6.922596716, 1.77106367], [8.675418651, -0.242068655],
+     [7.673756466, 3.508563011]],
+    [0] * 5 + [1] * 5,
+    {"max_iter": 5, "eta0": 0.1, "train_tie": "positive"},
+    [0.20653640140000007, -0.23418117710000003], -0.1,
+)
+LI_HANG = Example(
+    "Li Hang, Statistical Learning Methods, example 2.1",
+    [[3, 3], [4, 3], [1, 1]], [1, 1, -1], {"order": "restart"}, [1, 1], -3,
+    after_each_update=[[3, 3], [2, 2], [1, 1], [0, 0], [3, 3], [2, 2], [1, 1]],
+)
+MIT_ROWS = [[2, 5], [3, 1], [9, 6], [12, 5]], [1, -1, 1, -1]
+EXAMPLES = [
+    BROWNLEE,
+    LI_HANG,
+    Example(
+        "MIT 6.86x, homework 1",
+        [[-1, -1], [1, 0], [-1, 1.5]], [1, -1, 1], {"fit_intercept": False}, [-2, 0.5],
+        after_each_update=[[-1, -1], [-2, 0.5]],
+    ),
+    Example("MIT 6.036, homework 2", *MIT_ROWS, {"max_iter": 100}, [-9, 18], 2),
+    Example(
+        "MIT 6.036, homework 2, averaged",
+        *MIT_ROWS, {"max_iter": 100, "keep": "average"}, [-9.0525, 17.5825], 1.9425,
+    ),
+    Example(
+        "Berkeley CS188 textbook, section 9.4",
+        [[1, 1], [3, 2], [2, 4], [3, 4], [2, 3]], [-1, 1, 1, 1, -1],
+        {"max_iter": 1, "train_tie": "positive"}, [1, -1], -1, {"intercept_init": -1},
+    ),
+    Example(
+        "Ekman, Learning Deep Learning, chapter 1",
+        [[-1, -1], [-1, 1], [1, -1], [1, 1]], [1, 1, 1, -1],
+        {"eta0": 0.1, "train_tie": "positive",
+         "order": [[3, 1, 0, 2], [1, 0, 2, 3], [0, 1, 3, 2], [2, 3, 0, 1], [0, 2, 3, 1],
+                   [3, 1, 0, 2], [1, 2, 0, 3], [3, 1, 0, 2], [1, 0, 3, 2], [0, 2, 3, 1]]},
+        [-0.4, -0.15], None, {"coef_init": [-0.6, 0.25], "intercept_init": 0.2},
+        [[-0.5, 0.15], [-0.4, 0.05], [-0.5, -0.05], [-0.4, -0.15]], 1e-9,
+    ),
+]

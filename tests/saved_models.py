@@ -1,0 +1,36 @@
+"""One model of each kind that a file can hold."""
+
+import io
+from fractions import Fraction
+
+from perceptron_ref import KernelPerceptron, Perceptron, read_csv, read_svmlight
+
+X = [[0.1, 2.0], [1.5, -0.3], [0.7, 0.7], [-1.0, 0.2], [0.0, 3.0], [2.0, 2.0]]
+SPARSE = "+1 1:0.5\n-1 2:1.5\n+1 1:1 2:2\n-1 1:2\n"
+TABLE = "id,colour,size,kind\n1,red,1.5,a\n2,red,,b\n3,red,2.5,c\n4,red,0.5,a\n"
+
+
+def all_kinds(backend="python"):
+    options = {"backend": backend, "max_iter": 3}
+    two, three = [False, True] * 3, ["é", "b", "c"] * 2
+    weighted = {"class_weight": {True: 2.5}, "order": [[1, 0], [2]], "degree": 2}
+    return {
+        "plain": Perceptron(**options, **weighted).fit(X, two),
+        "table": Perceptron.preset("practical", **options).fit(
+            *read_csv(io.StringIO(TABLE), missing="mean")
+        ),
+        "sparse-vote": Perceptron(keep="vote", scale="maxabs", **options).fit(
+            *read_svmlight(io.StringIO(SPARSE))
+        ),
+        "votes-apart": Perceptron(keep="vote", multiclass="ovr", order="restart", **options).fit(
+            X, three
+        ),
+        "pocket": Perceptron(keep="pocket", **options).fit(X, [b"x", b"y"] * 3),
+        "exact": Perceptron(exact=True, keep="average", eta0=Fraction(1, 3), max_iter=3).fit(
+            X, [0.5, 1.5] * 3
+        ),
+        "kernel": KernelPerceptron(kernel="poly", keep="average", **options).fit(X, three),
+        "kernel-vote": KernelPerceptron(kernel="linear", keep="vote", **options).fit(
+            X, [-1, 10**20] * 3
+        ),
+    }

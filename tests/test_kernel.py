@@ -1,0 +1,87 @@
+"""The kernel perceptron."""
+
+import numpy as np
+import oracle
+import pytest
+from cases import KINDS, bits, fitted_bits, make
+from published import LI_HANG
+
+from perceptron_ref import InputError, KernelPerceptron, NumericOverflowError, Perceptron, datasets
+
+
+def test_li_hangs_counts(backend):
+    model = KernelPerceptron(kernel="linear", order="restart", backend=backend)
+    assert model.trace(LI_HANG.X, LI_HANG.y)[-1].coef == [2, 0, -5]
+    model.fit(LI_HANG.X, LI_HANG.y)
+    assert (model.support_, model.dual_coef_, model.intercept_) == ([0, 2], [[2, -5]], [-3])
+    assert model.support_vectors_ == [[3, 3], [1, 1]]
+
+
+@pytest.mark.parametrize("keep", ["last", "vote"])
+@pytest.mark.parametrize(("classes", "multiclass"), [(2, "argmax"), (4, "argmax"), (4, "ovr")])
+def test_the_linear_kernel_makes_the_same_mistakes(backend, classes, multiclass, keep):
+    X, y = make("integers", 40, 5, classes)
+    options = {"backend": backend, "max_iter": 6, "multiclass": multiclass, "keep": keep}
+    dual, primal = (
+        KernelPerceptron(kernel="linear", **options).fit(X, y),
+        Perceptron(**options).fit(X, y),
+    )
+    assert dual.mistakes_.tolist() == primal.mistakes_.tolist()
+    assert bits(dual.decision_function(X)) == bits(primal.decision_function(X))
+    assert len(set(dual.support_)) == len(dual.support_) < sum(dual.mistakes_)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("kernel", "classes", "keep"),
+    [("rbf", 2, "average"), ("rbf", 3, "last"), ("poly", 3, "average")],
+)
+def test_against_the_oracle(tuning, kind, kernel, classes, keep):
+    X, y = make(kind, 70, 9, classes)
+    function = oracle.rbf(0.3) if kernel == "rbf" else oracle.cubic(0.3, 0.5)
+    W, b, support = oracle.fit(X, y, keep, max_iter=2, kernel=function)
+    options = {"kernel": kernel, "gamma": 0.3, "coef0": 0.5, "keep": keep, "max_iter": 2}
+    for backend, path in [("python", None)] + [("c", path) for path in tuning.paths]:
+        tuning(path=path)
+        model = KernelPerceptron(backend=backend, fit_intercept=True, **options).fit(X, y)
+        assert (*fitted_bits(model)[:2], model.support_.tolist()) == (bits(W), bits(b), support)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+@pytest.mark.parametrize("scale", [5e-324, 1e-160, 1e-25, 1e-8, 1e8, 1e19, 1e45])
+def test_extreme_scales_and_far_centres(tuning, kernel, scale):
+    X, y = make("integers", 20, 70, 3)
+    for rows, gamma in ((X * scale, 1.0), ((X + 1e6) * scale, 0.01), (X, scale)):
+        results = []
+        for backend, path in [("python", None)] + [("c", path) for path in tuning.paths]:
+            tuning(path=path)
+            try:
+                model = KernelPerceptron(backend=backend, kernel=kernel, gamma=gamma, max_iter=2)
+                results.append((fitted_bits(model.fit(rows, y)), model.predict(rows).tolist()))
+            except NumericOverflowError as error:
+                results.append(str(error))
+        assert results == results[:1] * len(results)
+
+
+@pytest.mark.parametrize("options", [{}, {"kernel": "poly", "degree": 2}])
+def test_xor_and_the_circles(backend, options):
+    for X, y in (datasets.gate("xor"), datasets.circles()):
+        assert KernelPerceptron(backend=backend, **options).fit(X, y).score(X, y) == 1
+
+
+def test_gamma_means_what_it_does_in_scikit_learn(backend):
+    X, y = make("normal", 20, 4)
+    gammas = [
+        KernelPerceptron(backend=backend, gamma=g, max_iter=1).fit(X, y).gamma_
+        for g in ("scale", "auto")
+    ]
+    assert gammas == pytest.approx([1 / (4 * np.var(X)), 1 / 4], rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"kernel": "sigmoid"}, {"gamma": 0}, {"keep": "pocket"}, {"margin": "auto"}, {"coef0": None}],
+)
+def test_bad_options(backend, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        KernelPerceptron(backend=backend, **options).fit(*datasets.gate("xor"))

@@ -1,0 +1,158 @@
+"""Threads, forks, interrupts, and an installation that has nothing."""
+
+import ast
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from cases import bits, fitted_bits, make
+
+import perceptron_ref
+from perceptron_ref import KernelPerceptron, Perceptron, datasets
+
+PACKAGE = Path(perceptron_ref.__file__).parent
+
+
+@pytest.mark.parametrize("estimator", [Perceptron, KernelPerceptron])
+def test_threads_share_a_model_and_fit_their_own(backend, estimator):
+    X, y = make("normal", 40 if backend == "python" else 600, 30, 3)
+    shared = estimator(backend=backend, max_iter=2, keep="average").fit(X, y)
+
+    def work(seed):
+        own = estimator(backend=backend, max_iter=2, order="shuffle", random_state=seed).fit(X, y)
+        singles = [shared.predict(X[k : k + 1])[0] for k in range(seed, 40, 8)]
+        return fitted_bits(own), singles, bits(shared.decision_function(X)), list(shared.predict(X))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(8))) == list(map(work, range(8)))
+
+
+def test_threads_start_only_where_they_pay(monkeypatch):
+    started, start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(self) or start(self))
+    for estimator in (Perceptron, KernelPerceptron):
+        estimator(backend="c", max_iter=20).fit(*datasets.iris()).predict(datasets.iris()[0])
+    X, y = make("normal", 20_000, 200)
+    Perceptron(backend="c", max_iter=5, n_jobs=1).fit(X, y).predict(X)
+    assert not started
+    Perceptron(backend="c", max_iter=5, n_jobs=2).fit(X, y).predict(X)
+    assert started
+    assert not any(thread.is_alive() for thread in started)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_can_use_threads_again(tuning):
+    tuning(work_per_thread=1)
+    X, y = make("normal", 500, 20, 8)
+    model = Perceptron(backend="c", max_iter=5, multiclass="ovr", n_jobs=2)
+    expected = fitted_bits(model.fit(X, y))
+    child = os.fork()
+    if not child:
+        try:
+            os._exit(fitted_bits(model.fit(X, y)) != expected)
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("estimator", "options"),
+    [
+        (Perceptron, {}),
+        (Perceptron, {"multiclass": "ovr", "n_jobs": 2}),
+        (Perceptron, {"keep": "pocket"}),
+        (KernelPerceptron, {"kernel": "linear"}),
+    ],
+)
+def test_an_interrupt_ends_an_endless_fit_and_changes_nothing(backend, estimator, options):
+    model = estimator(backend=backend, max_iter=10**12, **options).fit(*datasets.gate("and"))
+    before, threads = fitted_bits(model), threading.active_count()
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    X, y = make("normal", 300, 6, 8)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(X, y)
+    signal.signal(signal.SIGALRM, previous)
+    assert (fitted_bits(model), threading.active_count()) == (before, threads)
+
+
+def test_errors_can_be_collected_as_garbage(write):
+    script = (
+        "import gc; from perceptron_ref import *\n"
+        "def fail():\n"
+        "    X = memoryview(bytes([255]) * 2**22).cast('d', (2**10, 2**9))\n"
+        "    try: Perceptron(backend='c').fit(X, [0, 1] * 2**9)\n"
+        "    except InputError as error: cycle = error\n"
+        "for _ in range(5): fail(); gc.collect()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def bare_python(*arguments):
+    """Python without any installed package."""
+    done = subprocess.run([sys.executable, "-S", *arguments], capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def test_with_nothing_installed(write):
+    assert "1.0 on the test rows" in bare_python("-m", "perceptron_ref", "demo", "iris")
+    assert "c: not available: cffi is not installed" in bare_python("-m", "perceptron_ref", "info")
+    for arguments, cure in ((["--backend", "c"], '".[c]"'), (["--plot", "a.png"], '".[plot]"')):
+        last_line = bare_python("-m", "perceptron_ref", "demo", "iris", *arguments).splitlines()
+        assert any(line.startswith("error:") and cure in line for line in last_line)
+
+
+def test_lists_never_load_numpy(write):
+    script = (
+        "import sys; from perceptron_ref import *\n"
+        "X, y = datasets.iris(); Perceptron.preset('practical', backend='c').fit(X, y).save('m')\n"
+        "load('m').score(X, y); print({'numpy', 'sklearn', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_verbose_reports_on_standard_error(backend, capsys):
+    Perceptron(backend=backend, verbose=True).fit(*datasets.gate("and"))
+    assert capsys.readouterr() == ("", "9 pass(es), with 0 update(s) in the last\n")
+
+
+FLOORS = [
+    "core",
+    "reference reference_dual reference_features reference_vote twin _kernel",
+    "backends",
+    "estimators",
+    "datasets files plot tables teaching validation",
+    "cli distributed __main__ __init__",
+]
+FLOOR_OF = {name: floor for floor, names in enumerate(FLOORS) for name in names.split()}
+UPWARD = {
+    "estimators/base.py": "files",
+    "estimators/linear.py": "teaching",
+    "estimators/kernel.py": "teaching",
+}
+
+
+def own_imports(path):
+    """The part of the package that each relative import reaches."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level == len(path.relative_to(PACKAGE).parts):
+            names = [node.module] if node.module else [alias.name for alias in node.names]
+            yield from (name.split(".")[0] for name in names)
+
+
+def test_imports_run_downward():
+    for path in PACKAGE.rglob("*.py"):
+        place = path.relative_to(PACKAGE)
+        part, reached = place.parts[0].removesuffix(".py"), set(own_imports(path))
+        if part in ("cli", "distributed"):
+            assert reached <= {*perceptron_ref.__all__, "__version__", "plot", "tables"}, place
+            continue
+        above = {name for name in reached if FLOOR_OF[name] > FLOOR_OF[part]}
+        assert above <= {UPWARD.get(place.as_posix())}, place  # for the methods save and trace
+        assert ("_kernel" in reached) == (place.as_posix() == "twin/bridge.py")

@@ -1,0 +1,45 @@
+from collections import Counter
+
+import pytest
+
+from perceptron_ref import (
+    InputError,
+    Perceptron,
+    datasets,
+    evaluate,
+    stratified_folds,
+    stratified_split,
+)
+
+Y = ["a"] * 60 + ["b"] * 39 + ["c"]
+
+
+def test_a_split_keeps_the_shares_and_every_class():
+    train, test = stratified_split(Y, 0.2)
+    assert sorted(train + test) == list(range(100))
+    assert Counter(Y[row] for row in test) == {"a": 12, "b": 8}
+    assert stratified_split(Y, 20) == (train, test) != stratified_split(Y, 0.2, random_state=1)
+    assert {Y[row] for row in stratified_split(Y, 97)[0]} == set(Y)
+
+
+def test_folds_test_each_row_once():
+    folds = list(stratified_folds(Y, 5))
+    assert sorted(row for _, test in folds for row in test) == list(range(100))
+    for train, test in folds:
+        assert (len(train), set(train) & set(test)) == (80, set())
+        assert [Y[row] for row in test].count("a") == 12
+
+
+def test_bad_sizes():
+    for size in (0, 1.5, 98):
+        with pytest.raises(InputError, match="test_size"):
+            stratified_split(Y, size)
+    with pytest.raises(InputError, match="cv"):
+        stratified_folds(Y, 1)
+
+
+def test_evaluation(backend):
+    X, y = datasets.gate("and")
+    result = evaluate(Perceptron(backend=backend).fit(X, y), [(X, [0, 0, 1, 1]), (X[:1], [2])])
+    assert (result.accuracy, result.confusion) == (0.6, [[2, 0, 0], [1, 1, 0], [1, 0, 0]])
+    assert (result.precision, result.recall) == ([0.5, 1, None], [1, 0.5, 0])
