@@ -15,7 +15,7 @@ GROUPS_BY_MODULE = {
     "lists polynomial python_backend other_shapes options",
     "kernel": "kernel",
     "commands": "start_up files commands",
-    "resources": "bandwidth growth busy_core memory",
+    "resources": "bandwidth growth busy_core interrupt memory",
     "accuracy": "accuracy",
     "cluster": "cluster",
 }

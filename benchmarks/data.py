@@ -62,3 +62,13 @@ def sonar() -> tuple[Array, Array]:
         raise MissingData("set SONAR_CSV to UCI's sonar.all-data")
     cells = np.loadtxt(os.environ["SONAR_CSV"], str, delimiter=",")
     return cells[:, :-1].astype(float), cells[:, -1]
+
+
+def write_csv(path: Path, rows: int, width: int, copies: int = 1) -> None:
+    """Numbers with four decimals, and two classes with 5% noise."""
+    X, y = linear(rows, width, 0.05)
+    form = "%.4f," * width + "%s\n"
+    body = "".join(form % (*x, ("no", "yes")[label]) for x, label in zip(X.tolist(), y))
+    with open(path, "w") as file:
+        file.write("".join(f"f{j}," for j in range(width)) + "label\n")
+        file.writelines([body] * copies)

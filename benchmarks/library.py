@@ -227,7 +227,7 @@ def other_shapes() -> Iterator[Line]:
 def _race_options(rows: int) -> Iterator[Line]:
     X, y = data.linear(rows, 20, 0.05)
     size = f"{rows:,} x 20"
-    steps = {
+    steps: dict[str, tuple[dict[str, Any], Any]] = {
         'scale="standard"': ({"scale": "standard"}, preprocessing.StandardScaler()),
         "degree=2": ({"degree": 2}, preprocessing.PolynomialFeatures(2, include_bias=False)),
     }

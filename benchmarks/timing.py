@@ -34,9 +34,12 @@ class Line(NamedTuple):
     def __str__(self) -> str:
         peer = ratio = target = ""
         if self.peer is not None:
-            peer, ratio = f"{self.peer_name} {duration(self.peer)}", f"{self.ratio:.1f}x"
+            peer, ratio = (
+                f"{self.peer_name} {duration(self.peer)}",
+                f"{self.ratio:.{1 + (self.ratio < 2)}f}x",
+            )
         if self.must is not None:
-            target = f"{self.must:g}x" + (f" / {self.goal:g}x" if self.goal else "")
+            target = f"{self.must:.2g}x" + (f" / {self.goal:g}x" if self.goal else "")
             ratio += " MISSED" if self.missed else ""
         job = f"{self.job} ({self.note})" if self.note else self.job
         return f"| {job} | {duration(self.ours)} | {peer} | {ratio} | {target} |"
@@ -88,3 +91,7 @@ def race(
         return Line(job, own, note=note)
     best, name = min(zip(others, peers))
     return Line(job, own, name, best, must, goal, note)
+
+
+def verdict(is_met: bool, target: str) -> str:
+    return f"(must be {target}{'' if is_met else ': MISSED'})"

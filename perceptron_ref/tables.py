@@ -124,7 +124,8 @@ class Html(Text):
         return [f"<p>{self.escape(text)}</p>\n"] if text else []
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-        yield f"<table>\n<thead><tr><th>{'</th><th>'.join(self.cells(headings))}</th></tr></thead>\n<tbody>\n"
+        heads = "</th><th>".join(self.cells(headings))
+        yield f"<table>\n<thead><tr><th>{heads}</th></tr></thead>\n<tbody>\n"
         for row in rows:
             yield f"<tr><td>{'</td><td>'.join(self.cells(row))}</td></tr>\n"
         yield "</tbody>\n</table>\n"

@@ -159,7 +159,10 @@ def test_svmlight(run, write, backend):
 def test_streaming(run, write, backend, monkeypatch):
     assert report(run, "train iris.csv --stream") == report(run, "train iris.csv")
     monkeypatch.setattr(readers, "TRAINING_BATCH", 2**15)
-    line = f"train {write(csv_text(*make('normal', 3000, 6, 3)))} --order cyclic --max-iter 2 --backend {backend}"
+    line = (
+        f"train {write(csv_text(*make('normal', 3000, 6, 3)))} --order cyclic --max-iter 2 "
+        f"--backend {backend}"
+    )
     assert report(run, line + " --stream") == report(run, line)
 
 
@@ -205,7 +208,8 @@ def test_separable(run):
         ("train .", "directory"),
         (
             "train data.csv",
-            "line 3, column 1 ('a'): the value is missing. Correct it, or pass --missing drop or --missing mean.",
+            "line 3, column 1 ('a'): the value is missing. Correct it, or pass --missing "
+            "drop or --missing mean.",
         ),
         ("train iris.csv --label 1", "--label chooses another"),
         ("train iris.csv --max-iter 0", "--max-iter must be"),

@@ -127,6 +127,8 @@ REFUSED = [
     (CLEAN.replace("3.5,plum", '3.5,"plum'), "line 3.*Close its quotes"),
     (CLEAN.replace("height", "mass"), "line 1, column 2.*Rename"),
     ("a,y\nred,0\nred,1\n5,0\nblue,1\nblue,0\n", "line 4, column 1.*'5' is a number"),
+    ("a,y\nred,0\nRed,1\nred,0\n", "line 3, column 1.*'Red' differs from 'red'"),
+    (CLEAN.replace("0.5,fig", "0.5,fig."), "line 4, column 3.*differs from 'fig'"),
     ("a,y\n5%,0\n7%,1\n", "line 2, column 1.*not a plain number"),
     ('a,y\n"$1,200.50",0\n$7,1\n', "line 2, column 1.*not a plain number"),
     ("a;y\n1.250;0\n2.500;1\n", "line 2, column 1.*decimals or between thousands"),
@@ -286,9 +288,9 @@ def test_an_ambiguous_order_of_columns_is_refused():
 
 
 def test_limits_are_refused_at_their_line():
-    with pytest.raises(FileFormatError, match="line 10002.*10,000 different labels"):
+    with pytest.raises(FileFormatError, match=r"line 10002.*10,000 different labels"):
         read(csv_text([[0.5]] * 20_000, range(20_000), ["a", "y"]))
-    with pytest.raises(FileFormatError, match="10,000 different texts.*ignore"):
+    with pytest.raises(FileFormatError, match=r"10,000 different texts.*ignore"):
         read(csv_text([[f"t{k // 2}"] for k in range(30_000)], [0, 1] * 15_000, ["a", "y"]))
 
 

@@ -113,7 +113,7 @@ def test_a_full_disk_leaves_the_old_file(write, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match="No space.*model.json"):
+    with pytest.raises(OSError, match=r"No space.*model\.json"):
         KINDS["plain"].save(write("old", "model.json"))
     assert (os.listdir(), Path("model.json").read_text()) == (["model.json"], "old")
 

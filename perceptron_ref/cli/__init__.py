@@ -48,11 +48,11 @@ def _run(argv: Sequence[str]) -> int:
     module, function = arguments.handler.split(".")
     with warnings.catch_warnings():
         warnings.simplefilter("default")
-        warnings.showwarning = lambda message, *_: say(f"warning: {in_flags(str(message))}")  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_: say(f"warning: {in_flags(str(message))}")
         return getattr(import_module(f".{module}", __name__), function)(arguments) or 0
 
 
 def _drop_output() -> None:
     """Otherwise Python would try again to write it as it exits, and complain."""
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -11,6 +11,7 @@ from .. import DataFile, InputError, Table, load, replacing
 from .. import evaluate as evaluate_batches
 from ..tables import Csv, Text
 from . import shared
+from .messages import say
 
 MOST_PRINTED_CLASSES = 50
 
@@ -86,7 +87,8 @@ def evaluate(arguments: Namespace) -> None:
         for table in _batches(shared.data_file(arguments, like=model)):
             if table.y is None:
                 raise InputError(
-                    f"{arguments.file} has no column of labels to compare with. Name it with --label."
+                    f"{arguments.file} has no column of labels to compare with. Name it "
+                    "with --label."
                 )
             if table.X:
                 yield table
@@ -95,8 +97,9 @@ def evaluate(arguments: Namespace) -> None:
     known = model.class_names_
     names = known + list(map(str, result.classes[len(known) :]))
     if len(names) > len(known):
-        shared.say(
-            f"note: the model has no class {shared.shortened(names[len(known) :])}; those rows count as errors"
+        say(
+            f"note: the model has no class {shared.shortened(names[len(known) :])}; those "
+            "rows count as errors"
         )
     if arguments.json:
         parts = ("rows", "accuracy", "classes", "confusion", "precision", "recall")

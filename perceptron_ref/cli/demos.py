@@ -9,13 +9,16 @@ from typing import Any
 
 from .. import Perceptron, __version__, available_backends, datasets, describe_backends
 from . import shared
+from .messages import say
 from .training import outcome, outcome_lines, print_lines
 
 TRAINING_ROWS = 150  # of 200
 STORIES = {
     "iris": "Iris setosa against versicolor: 25 of each to train, the other 25 of each to test.",
     "separable": "Two classes with a gap between them: 150 points to train, 50 to test.",
-    "noisy": "Two classes that overlap, so that no line parts them: 150 points to train, 50 to test.",
+    "noisy": (
+        "Two classes that overlap, so that no line parts them: 150 points to train, 50 to test."
+    ),
     "circles": "One circle inside another: 150 points to train, 50 to test.",
 }
 
@@ -73,7 +76,7 @@ def _draw(name: str, model: Perceptron, path: str) -> None:
     elif moves:
         picture = plot.animate(model, X, y, *test, frames="pass" if name == "noisy" else "update")
     plot.save(picture or plot.regions(model, X, y), path)
-    shared.say(f"Wrote {path}")
+    say(f"Wrote {path}")
 
 
 def info(arguments: Namespace) -> None:

@@ -58,7 +58,8 @@ def check(arguments: Namespace) -> int:
             pinned.pop("eta0", None)
         doubled = bool(doubled)  # the preset has done any doubling
     result = explain(
-        *table,
+        table.X,
+        table.y,
         coef=arguments.coef,
         intercept=arguments.intercept,
         steps=arguments.steps and _read_steps(arguments.steps),
@@ -93,7 +94,7 @@ def _read_steps(path: str) -> list[str]:
     ) as file:
         lines = [line.partition("#")[0].strip() for line in file]
     lines = [line for line in lines if line.strip(",; \t")]
-    while lines and not re.match(r"""[\s(\["]*[-+.\u2212]*\d""", lines[0]):
+    while lines and not re.search(r"(?<![\w.])\d", lines[0]):
         del lines[0]  # a title or a header
     # Between semicolons a comma marks decimals, unless it is as in (1, 2; 3).
     is_european = all(
@@ -122,6 +123,7 @@ def separable(arguments: Namespace) -> int:
     if result.separable and not arguments.json:
         end = "and converges" if report["converged"] else "and is not done yet"
         print(
-            f"The textbook perceptron makes {report['updates']:,} in {report['n_iter']:,} passes, {end}."
+            f"The textbook perceptron makes {report['updates']:,} in {report['n_iter']:,} "
+            f"passes, {end}."
         )
     return int(result.separable is None)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from typing import Any
 
 from .. import InputError, load, stratified_split
 from .. import plot as pictures
 from . import shared
 from .arguments import MODEL_OPTIONS
+from .messages import say
 from .training import subset
 
 
@@ -35,7 +37,8 @@ def plot(arguments: Namespace) -> None:
         )
     if moves and not is_boundary:
         raise InputError("--kind passes is a still picture. End its name in .png, .svg or .pdf.")
-    start, test = shared.start(arguments, y), ()
+    start = shared.start(arguments, y)
+    test: tuple[Any, ...] = ()
     if not model:
         model = shared.estimator(arguments, table)
     if arguments.test_size is not None:
@@ -52,4 +55,4 @@ def plot(arguments: Namespace) -> None:
     else:
         picture = pictures.regions(model, X, y)
     pictures.save(picture, arguments.output)
-    shared.say(f"Wrote {arguments.output}")
+    say(f"Wrote {arguments.output}")

@@ -13,6 +13,7 @@ from typing import Any
 from .. import InputError, Perceptron, Table, evaluate, stratified_folds, stratified_split
 from ..tables import printable
 from . import shared
+from .messages import flag
 
 MOST_PRINTED_WEIGHTS = 100
 MOST_REPORTED_WEIGHTS = 100_000  # in JSON; more are found in the model file
@@ -92,7 +93,10 @@ def outcome_lines(model: Any, report: dict[str, Any]) -> list[tuple[str, str]]:
             f"did not converge: pass {passes:,}, the last allowed, made {mistakes[-1]:,} update(s)"
         )
         if model.keep != "last":
-            why = f"after the {passes:,} pass(es) allowed, with {mistakes[-1]:,} update(s) in the last"
+            why = (
+                f"after the {passes:,} pass(es) allowed, with {mistakes[-1]:,} update(s) in "
+                "the last"
+            )
     lines = [("Backend", report["backend"]), ("Stopped", f"{why} ({sum(mistakes):,} in all)")]
     if "support_rows" in report:
         return [*lines, ("Support", f"{report['support_rows']:,} rows")]
@@ -107,7 +111,10 @@ def outcome_lines(model: Any, report: dict[str, Any]) -> list[tuple[str, str]]:
 def _accuracy_line(part: dict[str, Any]) -> str:
     where = f"{part['accuracy']:.4f} on the {part['rows']:,} {part['on']} rows"
     if "folds" in part:
-        return f"{where} ({len(part['folds'])} folds, from {min(part['folds']):.4f} to {max(part['folds']):.4f})"
+        return (
+            f"{where} ({len(part['folds'])} folds, from {min(part['folds']):.4f} to "
+            f"{max(part['folds']):.4f})"
+        )
     return where
 
 
@@ -163,7 +170,7 @@ def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[di
     for name in ("test_size", "cv", "kernel", "coef_init", "intercept_init"):
         if getattr(arguments, name, None) is not None:
             raise InputError(
-                f"{shared.flag(name)} does not go with --stream. "
+                f"{flag(name)} does not go with --stream. "
                 "Leave one out. To test a streamed model, run evaluate on another file."
             )
     data, counts = shared.data_file(arguments), Counter[Any]()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from array import array
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from math import fsum
 from operator import eq
@@ -29,6 +30,23 @@ Self = TypeVar("Self", bound="Estimator")
 
 
 class Estimator(SklearnApi):
+    max_iter: int
+    eta0: float
+    fit_intercept: bool | None
+    intercept_step: float
+    margin: float | str
+    train_tie: str
+    predict_tie: str | None
+    order: str | Sequence[Sequence[int]]
+    keep: str
+    multiclass: str
+    class_weight: Mapping[Any, float] | str | None
+    scale: str | None
+    degree: int
+    random_state: int
+    backend: str
+    n_jobs: int | None
+    verbose: bool
     _fitted: Fitted | None = None
 
     @classmethod

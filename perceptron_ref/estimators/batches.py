@@ -50,7 +50,7 @@ def _glance(examples: Examples) -> Glance:
     outline = Rows(
         numbers((), rows.is_exact), rows.count, rows.inputs, [] if rows.is_sparse else None
     )
-    counts = Counter({classes[code]: count for code, count in Counter(codes).items()})
+    counts = Counter(map(classes.__getitem__, codes))
     return Glance(examples.data._replace(rows=outline), counts, dtype)
 
 
@@ -196,8 +196,9 @@ def fit_partitions(settings: Settings, each: EachPartition) -> Fitted:
     def summary(inputs: int, view: View) -> Buffer:
         total, *others = everywhere(partial(_summary_job, inputs, view)).values()
         for other in others:
-            merged = map(map, (min, max, add, add), quarters(total), quarters(other))
-            total = numbers((value for part in merged for value in part), settings.exact)
+            parts = zip((min, max, add, add), quarters(total), quarters(other))
+            merged = (merge(*pair) for merge, a, b in parts for pair in zip(a, b))  # type: ignore[operator]
+            total = numbers(merged, settings.exact)
         return total
 
     model, total = _survey(settings, everywhere(_glance_job).values(), summary)

@@ -16,7 +16,7 @@ from ..core.limits import MAX_COUNTED_VISITS, check_size
 from ..core.progress import Progress
 from ..core.rng import Random
 from ..core.rows import Rows
-from ..core.state import Log, Rule, Run, Weights
+from ..core.state import Log, Rule, Run
 from ..reference import Learner
 from .examples import Examples, explaining_faults, read_examples, require_finite
 from .fitted import Fitted
@@ -59,8 +59,9 @@ def new_run(
 
 
 def learner_for(settings: Settings, run: Run) -> Learner:
-    backend = settings.backend
-    return (backend.dual.Learner if run.kernel else backend.linear.Learner)(run, settings.threads)
+    if run.kernel:
+        return settings.backend.dual.Learner(run, settings.threads)
+    return settings.backend.linear.Learner(run, settings.threads)
 
 
 def check_countable(settings: Settings, count: int) -> None:

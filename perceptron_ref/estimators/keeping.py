@@ -38,7 +38,7 @@ def keep_results(
 
 
 def _keep_rows(model: Fitted, runs: list[Run], examples: Examples) -> None:
-    """Copies each row that caused an update, once, and points logs and coefficients at the copies."""
+    """Copies each row that caused an update, once, and points logs and weights at the copies."""
     used = chain.from_iterable(run.support if run.log is None else run.log.row for run in runs)
     slots = {row: slot for slot, row in enumerate(dict.fromkeys(used))}
     model.kept_rows = collected(examples.rows.picked(slots))

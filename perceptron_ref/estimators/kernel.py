@@ -28,6 +28,10 @@ class KernelPerceptron(Estimator):
     The other options are those of `Perceptron`.
     """
 
+    kernel: str
+    gamma: float | str
+    coef0: float
+
     def __init__(
         self,
         *,

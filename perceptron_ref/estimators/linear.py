@@ -36,7 +36,7 @@ class Perceptron(Estimator):
     predict_tie : where a score of 0 goes: "positive", "negative", or None to follow train_tie.
     order : "cyclic", "shuffle", "shuffle-once", "restart", or a list of row numbers for each pass.
     init : "zeros", or "uniform" in [0, 1).
-    keep : which weights predict: the "last", their "average", a "vote" of all, or the best ("pocket").
+    keep : which weights predict: the "last", their "average", a "vote", or the best ("pocket").
     multiclass : "argmax" or "ovr", for three or more classes.
     class_weight : None, "balanced", or {label: weight}.
     scale : None, "standard" or "maxabs". Learned in fit, and applied before the expansion.
@@ -47,6 +47,9 @@ class Perceptron(Estimator):
     n_jobs : the most threads. None uses the cores where they pay.
     verbose : show progress on standard error.
     """
+
+    init: str
+    exact: bool
 
     def __init__(
         self,

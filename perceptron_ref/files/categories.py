@@ -22,6 +22,7 @@ class _Coder:
     def __init__(self, complain: Complaint, name: str, is_literal: bool) -> None:
         self.complain, self.name, self.is_literal = complain, name, is_literal
         self.codes: dict[str, int] = {}
+        self._alike: dict[str, str] = {}  # the first text of each folded form
 
     def is_missing(self, value: str) -> bool:
         return value not in self.codes and (not value if self.is_literal else value in MISSING_TEXT)
@@ -43,6 +44,18 @@ class _Coder:
     def _add(self, value: str, line: int) -> int:
         raise NotImplementedError
 
+    def _check_unlike(self, text: str, line: int) -> None:
+        other = self._alike.setdefault(folded(text), text)
+        if other != text and not self.is_literal:
+            raise self._too_alike(text, other, line)
+
+    def _too_alike(self, text: str, other: str, line: int) -> FileFormatError:
+        return self.complain(
+            f"{brief(text)} differs from {brief(other)} only in letter case or form. Spell them "
+            f'alike, or keep them apart with text="{self.name}".',
+            line,
+        )
+
 
 class NewCategories(_Coder):
     """A text column of a training file."""
@@ -54,6 +67,7 @@ class NewCategories(_Coder):
                 f'all its values as text with text="{self.name}".',
                 line,
             )
+        self._check_unlike(value, line)
         if len(self.codes) == MAX_CATEGORIES:
             raise self.complain(
                 f"it has more than {MAX_CATEGORIES:,} different texts, which is the limit. Leave "
@@ -69,15 +83,17 @@ class KnownCategories(_Coder):
     def __init__(self, complain: Complaint, name: str, categories: Sequence[str]) -> None:
         super().__init__(complain, name, is_literal=False)
         self.codes = {category: code for code, category in enumerate(categories)}
-        self.alike: dict[str, int] = {}
+        self.code_of_folded: dict[str, int] = {}
         for category, code in self.codes.items():
-            self.alike[folded(category)] = ABSENT if folded(category) in self.alike else code
+            self.code_of_folded[folded(category)] = (
+                ABSENT if folded(category) in self.code_of_folded else code
+            )
 
     def is_missing(self, value: str) -> bool:
-        return value not in self.codes and self.alike.get(folded(value), ABSENT) == ABSENT
+        return value not in self.codes and self.code_of_folded.get(folded(value), ABSENT) == ABSENT
 
     def _add(self, value: str, line: int) -> int:
-        return self.alike[folded(value)]
+        return self.code_of_folded[folded(value)]
 
 
 class LabelColumn(_Coder):
@@ -143,16 +159,9 @@ class LabelColumn(_Coder):
         absent = (self.wanted or set()).difference(self._by_value)
         if absent:
             raise self.complain(
-                f"no row has the label {brief(min(map(str, absent)))}. Name classes as the file does.",
+                f"no row has the label {brief(min(map(str, absent)))}. Check its spelling.",
                 0,
             )
-
-    def _too_alike(self, text: str, other: str, line: int) -> FileFormatError:
-        return self.complain(
-            f"the label {brief(text)} differs from {brief(other)} only in letter case or spacing. "
-            f'Spell them alike, or keep them apart with text="{self.name}".',
-            line,
-        )
 
     def _add(self, text: str, line: int) -> int:
         value = self._value(text, self.style)
@@ -160,9 +169,8 @@ class LabelColumn(_Coder):
             return self._by_value[value]
         if "\n" in text:
             raise self.complain("the label runs over several lines. Close its quotes.", line)
-        other = self._alike.setdefault(folded(text), text)
-        if other != text and not self.is_literal and other not in (self.wanted or ()):
-            raise self._too_alike(text, other, line)
+        if text not in (self.wanted or ()):
+            self._check_unlike(text, line)
         if self.values and isinstance(value, str) != isinstance(self.values[0], str):
             cure = "" if self._known else f', or read all labels as text with text="{self.name}"'
             raise self.complain(

@@ -11,6 +11,7 @@ MISSING_TEXT = {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL
 # Among text, these could be real values.
 MISSING_NUMBER = {*map(str.lower, MISSING_TEXT), "none", "-", "--", ".", "\u2013", "\u2014"}
 BLANKS_IN_NUMBERS = " '\u2019\u00a0\u202f\u2009"
+TYPESET_MARKS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")
 GROUPED = r"[-+]?[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*(?:[.,]\d*)?"
 
 
@@ -24,8 +25,12 @@ def clean(cell: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The same for texts that differ only in letter case or spacing."""
-    return " ".join(text.casefold().split())
+    """The same for texts that differ only in letter case, width, spacing or a final period."""
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFKC", text)
+    return " ".join(text.casefold().split()).removesuffix(".")
 
 
 def is_missing_number(cell: str) -> bool:
@@ -56,7 +61,7 @@ class NumberStyle(NamedTuple):
     def parse(self, cell: str) -> float | None:
         numbers = self.parse_plain([cell])
         if numbers is None:
-            cell = clean(cell).replace("\u2212", "-")
+            cell = clean(cell).translate(TYPESET_MARKS)
             found = re.fullmatch(GROUPED, cell)
             if found and found[1] in BLANKS_IN_NUMBERS + self.other_mark * self.grouped:
                 whole, mark, fraction = cell.partition(self.decimal)

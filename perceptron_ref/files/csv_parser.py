@@ -221,7 +221,7 @@ class CsvParser:
                 problem = f'it has no values to take a mean of. Pass ignore="{column.name}".'
                 raise self._complaint(column.position)(problem, 0)
             fills[column.position] = self.sums[j] / (self.count - self.holes[j]) / SHRINK
-        for k, coder in self.texts.items():
+        for coder in self.texts.values():
             if not coder.codes:
                 raise coder.complain(f'it has no values. Pass ignore="{coder.name}".', 0)
         counters = {self.numeric[j].position for j in self.counters}
@@ -238,7 +238,7 @@ class CsvParser:
         return Schema(
             "csv",
             columns,
-            self.labels and Column(self.labels.name, self.plan.label or 0),
+            Column(self.labels.name, self.plan.label or 0) if self.labels else None,
             len(self.layout.names),
             has_header=self.layout.header is not None,
             fills_missing=self.missing == "mean",

@@ -198,7 +198,8 @@ def _odd_header(
     if len(title) == body.width - 1 and are_names and len(set(row_names)) == len(row_names):
         return ["", *title], line
     raise text.error(
-        f"it has {filled_width(title)} names, but the rows below have {body.width} cells. Give each "
+        f"it has {filled_width(title)} names, but the rows below have {body.width} cells. "
+        "Give each "
         "column one name, and quote cells that hold the delimiter. If it is a title, pass "
         "header=False.",
         line,

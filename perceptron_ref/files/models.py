@@ -20,7 +20,10 @@ from .output import replacing
 
 FORMAT = "perceptron_ref model"
 VERSION = 1
-ESTIMATORS = {"Perceptron": Perceptron, "KernelPerceptron": KernelPerceptron}
+ESTIMATORS: dict[str, type[Perceptron | KernelPerceptron]] = {
+    "Perceptron": Perceptron,
+    "KernelPerceptron": KernelPerceptron,
+}
 OF_THE_MACHINE = ("backend", "n_jobs", "verbose")  # options that a file does not carry
 PARSING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
@@ -115,7 +118,7 @@ def _estimator(document: dict[str, Any], data: bytes) -> Perceptron | KernelPerc
     if checksum is not None and checksum != _checksum([data.partition(b"\n")[2]]):
         require(checksum == _checksum(_lines(document)), "checksum")
     options = {name: load_value(value) for name, value in document["options"].items()}
-    estimator: Perceptron | KernelPerceptron = ESTIMATORS[document["estimator"]]()
+    estimator = ESTIMATORS[document["estimator"]]()
     require({*options, *OF_THE_MACHINE} == set(estimator._defaults), "options")
     check_options(vars(estimator.set_params(**{**options, "backend": "python"})))
     model = load_state(document["state"])

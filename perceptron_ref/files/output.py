@@ -13,7 +13,7 @@ HARMLESS = r"[-+]|[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 
 
 def spreadsheet_text(value: object) -> str:
-    """The value as text that no spreadsheet runs as a formula. Signs and numbers stay as they are."""
+    """Text that no spreadsheet runs as a formula. Signs and numbers stay as they are."""
     text = str(value)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return "'" + text if is_formula and not re.fullmatch(HARMLESS, text) else text

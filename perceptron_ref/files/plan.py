@@ -90,10 +90,10 @@ def plan_from_sample(text: TextFile, layout: Layout, options: Options) -> Plan:
     sample = list(zip(*(record.cells for record in layout.sample))) or [()] * width
     is_text = {k: k in literal or _holds_text(sample[k]) for k in positions}
     for k in positions:
-        if is_text[k] and k not in literal and are_decorated_numbers(sample[k]):
-            if not _is_named_as_id(layout, k):
-                _refuse_decorated(text, layout, k)
-    counters = set()
+        is_doubtful = is_text[k] and k not in literal and not _is_named_as_id(layout, k)
+        if is_doubtful and are_decorated_numbers(sample[k]):
+            _refuse_decorated(text, layout, k)
+    counters: set[int] = set()
     for k in positions[:] if named is None else ():
         reason = k not in literal and _why_no_feature(layout, k, sample[k], is_text[k])
         if reason == "counter" and len(positions) > len(counters) + 1:

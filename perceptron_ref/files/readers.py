@@ -91,13 +91,13 @@ class DataFile:
                 checks.flag(name, getattr(checked, name))
         if not isinstance(checked.like, (Estimator, type(None))):
             raise InputTypeError(f"like must be a fitted model, not {brief(checked.like)}.")
-        model = checked.like and checked.like._model()
+        model = checked.like._model() if checked.like else None
         text = TextFile(path, checked.encoding, checked.verbose)
         self.format: str = checked.file_format or (
             "svmlight" if looks_like_svmlight(text.head) else "csv"
         )
         _refuse_unused(checked, self.format, text)
-        schema = model and _schema_of(model, self.format, text)
+        schema = _schema_of(model, self.format, text) if model else None
         kind = CsvParser if self.format == "csv" else SvmlightParser
         self._parser: Parser = kind(text, checked, schema, model.classes if model else ())
         self._is_read = False
@@ -180,9 +180,7 @@ def _refuse_unused(options: Options, format: str, text: TextFile) -> None:
             "it has index:value pairs, as an svmlight file does. Read it as one, or if it is a "
             'table, name its delimiter, such as delimiter="space".'
         )
-    unused = {
-        name: f"a {format} file" for name in (["zero_based"] if format == "csv" else CSV_ONLY)
-    }
+    unused = dict.fromkeys(["zero_based"] if format == "csv" else CSV_ONLY, f"a {format} file")
     if format == "svmlight":
         unused.update(
             dict.fromkeys(

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress, repeat
 
 from ..core.errors import FileFormatError, brief
 from ..core.limits import MAX_COLUMNS
@@ -77,9 +77,8 @@ class SvmlightParser:
             if self.labels.wanted is not None:
                 kept = array("B", self.labels.are_wanted(labels, lines))
                 self.unwanted += kept.count(0)
-                labels, rows, lines = (
-                    [a for a, k in zip(part, kept) if k] for part in (labels, rows, lines)
-                )  # type: ignore[assignment]
+                labels, lines = list(compress(labels, kept)), list(compress(lines, kept))
+                rows = list(compress(rows, kept))
             self._check_labels(self.labels, labels, lines)
             codes = self.labels.encode(labels, lines)
         indices = [self._indices(row, line) for row, line in zip(rows, lines)]
@@ -131,14 +130,9 @@ class SvmlightParser:
 
     def _malformed(self, text: str, line: int) -> FileFormatError:
         fields = text.split()
-        bad = (
-            k
-            for k, field in enumerate(fields)
-            if not re.fullmatch(
-                r"[0-9]{1,18}:[^:]+" + [r"|[^:]+|qid:\d+", r"|qid:\d+", ""][min(k, 2)], field
-            )
-        )
-        k = next(bad, 0)
+        others = chain([r"|[^:]+|qid:\d+", r"|qid:\d+"], repeat(""))
+        fits = [re.fullmatch(r"[0-9]{1,18}:[^:]+" + other, f) for f, other in zip(fields, others)]
+        k = fits.index(None) if None in fits else 0
         return self.text.error(
             f"{brief(fields[k])} is not of the form index:value, with an index from 0 to "
             f"{MAX_COLUMNS - 1:,}. Correct it.",

@@ -60,7 +60,7 @@ class TextFile:
     def _blocks(self, source: Any, verbose: bool) -> Iterator[str]:
         with ExitStack() as stack, Progress(verbose) as progress:
             unpacker = self.is_path and UNPACKERS.get(os.path.splitext(self.name)[1].lower())
-            file = stack.enter_context(open(source, "rb")) if self.is_path else source
+            file: Any = stack.enter_context(open(source, "rb")) if self.is_path else source
             if unpacker:
                 file = stack.enter_context(import_module(unpacker).open(file))
             if not isinstance(file.read(0) if not unpacker else b"", str):

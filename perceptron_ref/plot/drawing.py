@@ -91,14 +91,14 @@ def class_handles(names: Sequence[object]) -> list[Any]:
     ]
 
 
-BOUNDARY = {"color": "black", "linewidth": 1.2, "label": "boundary"}
+BOUNDARY: dict[str, Any] = {"color": "black", "linewidth": 1.2, "label": "boundary"}
 
 
 class Grid:
     """The plane within some limits, on which a model's regions are drawn."""
 
     def __init__(self, limits: Array, size: int) -> None:
-        self.xs, self.ys = np.meshgrid(*(np.linspace(*span, size) for span in limits))
+        self.xs, self.ys = np.meshgrid(*(np.linspace(low, high, size) for low, high in limits))
 
     def leads(self, model: Any) -> list[Array]:
         """For each class, by how much it beats the best other one at each point."""

@@ -26,7 +26,7 @@ from .drawing import (
 )
 
 ELEVATION = 15  # degrees
-PLANE = {"facecolor": "#999999", "edgecolor": "black", "alpha": 0.3}
+PLANE: dict[str, Any] = {"facecolor": "#999999", "edgecolor": "black", "alpha": 0.3}
 
 
 def regions(

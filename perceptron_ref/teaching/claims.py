@@ -97,7 +97,7 @@ def _printed(name: str, cell: Any) -> Printed:
 
 
 def readings(count: int, width: int, vectors: int, is_apart: bool, name: str) -> list[Reading]:
-    """The ways to take `count` numbers. With `is_apart`, the last ones are known to be intercepts."""
+    """The ways to take `count` numbers. With `is_apart`, the last ones are the intercepts."""
     size = width * vectors
     rows = [list(range(c * width, (c + 1) * width)) for c in range(vectors)]
     layouts: list[tuple[tuple[str, ...], list[int]]]

@@ -140,7 +140,8 @@ def explain(
     for k, claim in enumerate(claims, 1):
         if len(claim) != len(claims[0]):
             raise InputError(
-                f"Step {k} has {len(claim)} number(s), but step 1 has {len(claims[0])}. Give them alike."
+                f"Step {k} has {len(claim)} number(s), but step 1 has {len(claims[0])}. "
+                "Give them alike."
             )
     changed = changes(claims, flat(model.weights)) if claims else {}
     if not changed:

@@ -75,7 +75,13 @@ def _rounding_note(trace: Trace) -> str:
         does = "makes no update" if step.updated else "makes an update"
         if isinstance(step.score, list):
             does = "decides otherwise"
-        return f"Rounding first changes a decision in epoch {step.epoch} at row {step.row}: {other} {does} there."
+        return (
+            f"Rounding first changes a decision in epoch {step.epoch} at row {step.row}: "
+            f"{other} {does} there."
+        )
     if checked:
-        return f"Rounding changes no decision in the first {checked:,} visits. Later ones were not checked."
+        return (
+            f"Rounding changes no decision in the first {checked:,} visits. Later ones were "
+            "not checked."
+        )
     return ""

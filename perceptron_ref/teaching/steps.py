@@ -137,7 +137,10 @@ def _diagnosis(exercise: Exercise, walk: Walk, claim: list[Printed]) -> str:
 
 def _other_row(used: int, due: int, leads: list[float], zero: float) -> str:
     if abs(leads[used]) <= zero:
-        return f"it updates on row {used}, whose score is 0, but under this tie rule that is no mistake"
+        return (
+            f"it updates on row {used}, whose score is 0, but under this tie rule that is no "
+            "mistake"
+        )
     if leads[used] > 0:
         return f"it updates on row {used}, which is already classified correctly"
     if abs(leads[due]) <= zero:

@@ -154,6 +154,7 @@ class Trace:
         training, run = self._training, _fresh_run(self._training)
         settings, learner = training.settings, learner_for(training.settings, run)
         backend, tie, threads = settings.backend, settings.tie_is_high, settings.threads
+        shown, found = 0, list[Pass]()
 
         def errors() -> int:
             if run.kernel:
@@ -177,7 +178,6 @@ class Trace:
             learner.advance(run.length - run.position, 1 if run.restart else UNLIMITED)
             found.extend(ended())
 
-        shown, found = 0, list[Pass]()
         for _ in training.stretches(run, advance):
             yield from found
             found.clear()
@@ -211,7 +211,7 @@ class Trace:
 
     @property
     def rounding_checked(self) -> int | None:
-        """None if the whole run was compared with the other arithmetic, else how many visits were."""
+        """How many visits were compared with the other arithmetic; None if all were."""
         return self._rounding[1]
 
     def model_at(self, step: Step) -> Any:

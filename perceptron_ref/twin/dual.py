@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.buffers import Buffer, zeros
 from ..core.rows import Rows
-from ..core.state import Kernel, Run, Weights
+from ..core.state import Kernel, Weights
 from . import features, linear
 from .bridge import (
     ROW_OVERHEAD,

@@ -9,12 +9,12 @@ from perceptron_ref import InputError, Perceptron, datasets
 
 pytest.importorskip("distributed")
 
-import dask.array as da  # noqa: E402
-import dask.dataframe as dd  # noqa: E402
-import pandas as pd  # noqa: E402
-from distributed import Client, LocalCluster, wait  # noqa: E402
+import dask.array as da
+import dask.dataframe as dd
+import pandas as pd
+from distributed import Client, LocalCluster, wait
 
-from perceptron_ref import distributed  # noqa: E402
+from perceptron_ref import distributed
 
 X, Y = make("normal", 240, 5, 3)
 
