@@ -16,11 +16,15 @@ from setuptools.command.build_ext import build_ext
 MODULE = "perceptron_ref._kernel"
 HEADER = Path("csrc/perceptron.h")
 
-# These come after the user's CFLAGS and so overrule them. The linker needs them too, or it adds
-# start-up code that flushes subnormals to zero in the whole process.
-STRICT_FLAGS = ["-O3", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
-# Neither errno nor the exception flags are ever read, and keeping them would block vectorisation.
-GNU_FLAGS = [*STRICT_FLAGS, "-fno-math-errno", "-fno-trapping-math", "-fvisibility=hidden"]
+# These come after the user's CFLAGS and so overrule them.
+GNU_FLAGS = [
+    *("-O3", "-fno-fast-math", "-fno-associative-math", "-fno-reciprocal-math", "-fsigned-zeros"),
+    *("-ffp-contract=off", "-fvisibility=hidden"),
+    # Neither errno nor the exception flags are read, and keeping them would block vectorisation.
+    *("-fno-math-errno", "-fno-trapping-math"),
+]
+# Otherwise fast-math adds start-up code that flushes subnormals to zero in the whole process.
+GNU_LINK_FLAGS = ["-O3", "-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=off"]
 MSVC_FLAGS = ["/O2", "/std:c11", "/fp:strict"]
 
 
@@ -47,7 +51,7 @@ class BuildKernel(build_ext):
             ext.extra_compile_args = MSVC_FLAGS
         else:
             ext.extra_compile_args = GNU_FLAGS
-            ext.extra_link_args = STRICT_FLAGS
+            ext.extra_link_args = GNU_LINK_FLAGS
             ext.libraries = ["m"]
         super().build_extension(ext)
 

@@ -228,7 +228,7 @@ def test_scaling_comes_before_the_expansion(backend, scale):
 
 def test_the_automatic_margin(backend):
     model = Perceptron(backend=backend, margin="auto", eta0=0.5).fit(*LINE)
-    assert model.margin_ == 4 * 0.5 * (1 + 4 + 9 + 16) / 4
+    assert model.margin_ == 6 * 0.5 * (1 + 4 + 9 + 16) / 4
 
 
 def test_polynomial_terms_are_in_order(backend):

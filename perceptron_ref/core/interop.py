@@ -52,7 +52,7 @@ def as_nested_lists(value: Any) -> Any:
 def _flat(values: Any, code: str) -> Buffer:
     """A one-dimensional view, copied only if the type or the layout demands it."""
     if values.dtype != code or not values.flags.carray:
-        values = _numpy().require(values, code, "CA")
+        values = _numpy().require(values, code, ["C", "A"])
     return memoryview(values.reshape(-1).view("B")).cast(code)  # type: ignore[call-overload]
 
 

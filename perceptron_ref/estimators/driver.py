@@ -59,9 +59,9 @@ def new_run(
 
 
 def learner_for(settings: Settings, run: Run) -> Learner:
-    if run.kernel:
-        return settings.backend.dual.Learner(run, settings.threads)
-    return settings.backend.linear.Learner(run, settings.threads)
+    backend = settings.backend
+    kind: type[Learner] = backend.dual.Learner if run.kernel else backend.linear.Learner
+    return kind(run, settings.threads)
 
 
 def check_countable(settings: Settings, count: int) -> None:

@@ -17,7 +17,7 @@ from ..core.state import Kernel, Weights
 from .fitted import Fitted, overflow
 from .settings import KernelOptions, Settings
 
-AUTO_MARGIN = 4  # times eta0 and the mean squared row length
+AUTO_MARGIN = 6  # times eta0 and the mean squared row length
 
 
 class View(NamedTuple):

@@ -19,7 +19,8 @@ from .options import Options
 from .table import Piece, Table, new_table
 from .text import TextFile
 
-LINE = r"([^\s:]+(?!\S))?(?:\s*qid:\d+(?!\S))?((?:\s*[0-9]{1,18}:[^\s:]+(?!\S))*)"
+PAIR = "[0-9]{1,18}:[!-9;-~]+"  # the value is any printable ASCII but a colon
+LINE = rf"([^\s:]+(?!\S))?(?:\s*qid:\d+(?!\S))?((?:(?:^|\s+){PAIR})?(?:[ \t]+{PAIR})*)"
 STYLE = NumberStyle()
 
 
@@ -131,7 +132,7 @@ class SvmlightParser:
     def _malformed(self, text: str, line: int) -> FileFormatError:
         fields = text.split()
         others = chain([r"|[^:]+|qid:\d+", r"|qid:\d+"], repeat(""))
-        fits = [re.fullmatch(r"[0-9]{1,18}:[^:]+" + other, f) for f, other in zip(fields, others)]
+        fits = [re.fullmatch(PAIR + other, f) for f, other in zip(fields, others)]
         k = fits.index(None) if None in fits else 0
         return self.text.error(
             f"{brief(fields[k])} is not of the form index:value, with an index from 0 to "

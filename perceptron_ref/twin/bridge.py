@@ -7,7 +7,7 @@ from weakref import finalize
 
 from .._kernel import ffi as ffi
 from .._kernel import lib as lib
-from ..core.buffers import Buffer, code_of, zeros
+from ..core.buffers import Buffer, code_of, copied, zeros
 from ..core.rows import Rows
 from ..core.state import Log, Run, Weights
 
@@ -42,6 +42,8 @@ def pointer(buffer: Buffer) -> Any:
         return ffi.NULL
     address = ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
     if type(buffer) is memoryview:
+        if int(ffi.cast("uintptr_t", address)) % buffer.itemsize:  # a misaligned X
+            return pointer(copied(buffer))
         # Before 3.13, CPython can crash if it collects a cycle with a memoryview that is still lent
         # out, such as the traceback of an error. Held from outside, the view outlives the loan.
         finalize(address, id, buffer)
