@@ -88,7 +88,7 @@ def test_errors_can_be_collected_as_garbage(write):
         "    X = memoryview(bytes([255]) * 2**22).cast('d', (2**10, 2**9))\n"
         "    try: Perceptron(backend='c').fit(X, [0, 1] * 2**9)\n"
         "    except InputError as error: cycle = error\n"
-        "for _ in range(5): fail(); gc.collect()"
+        "for _ in range(5): gc.collect(); fail()"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")

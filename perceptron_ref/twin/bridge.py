@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from typing import Any
-from weakref import finalize
 
 from .._kernel import ffi as ffi
 from .._kernel import lib as lib
@@ -38,16 +37,18 @@ class Tuning:
 
 
 def pointer(buffer: Buffer) -> Any:
+    """The address of a buffer, which stays alive as long as the result does."""
     if buffer is None:
         return ffi.NULL
-    address = ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
-    if type(buffer) is memoryview:
-        if int(ffi.cast("uintptr_t", address)) % buffer.itemsize:  # a misaligned X
-            return pointer(copied(buffer))
-        # Before 3.13, CPython can crash if it collects a cycle with a memoryview that is still lent
-        # out, such as the traceback of an error. Held from outside, the view outlives the loan.
-        finalize(address, id, buffer)
-    return address
+    lent = ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
+    if type(buffer) is not memoryview:
+        return lent
+    # Before 3.13, CPython can crash as it collects a cycle, such as the traceback of an error,
+    # that holds a memoryview which is lent out. So the view is only kept, and the loan ends here.
+    address = lent + 0
+    if int(ffi.cast("uintptr_t", address)) % buffer.itemsize:  # a misaligned X
+        return pointer(copied(buffer))
+    return ffi.gc(address, lambda _: buffer)
 
 
 def space(size: int) -> Any:

@@ -118,7 +118,7 @@ class Learner(linear.Learner):
             for panel in range(start, stop):
                 lib.pr_look_ahead(Tuning.path, c, panel, scratch)
 
-        in_spans(job, -(-count // PANEL), PANEL * cost, len(self.space), workers)
+        in_spans(job, -(-count // PANEL), PANEL * cost, self.space_bytes, workers)
         del order
 
 

@@ -47,7 +47,8 @@ class Learner:
             struct.c.log.room = room = LOG_ROOM + self.vectors
             self.log = tuple(zeros(field.typecode, room) for field in run.log.fields)
             struct.set_log(self.log)
-        self.space = space(lib.pr_advance_space(Tuning.path, struct.c))
+        self.space_bytes = lib.pr_advance_space(Tuning.path, struct.c)
+        self.space = space(self.space_bytes)
         self.visit_cost = row_cost(run.rows) * (1 + self.vectors) // 2
         self.narrow: Any = None
         self.may_split = self.vectors > 3
