@@ -360,75 +360,86 @@ INLINE int64_t fetch_distance(const int method, const pr_rows *rows) {
     return MIN(64, 1 + 4096 / MAX(bytes, 1));
 }
 
-/* With one weight vector: the first position whose row is not surely right, or `stop`.
- * It leaves that row's bracket. Rows before position `*fetched` are on their way to the cache. */
-INLINE int64_t skip_sure_rows(const pr_run *run, workspace *work, int64_t position, int64_t stop,
-                              int64_t distance, int64_t *fetched) {
-    const int32_t *order = run->order;
-    const int64_t width = run->rows.width, stride = narrow_stride(width);
-    const double error = work->norms[0] * work->narrow_tolerance, intercept = run->weights.intercept[0];
-    const vd margin = vd_set(run->rule.margin);
-    for (; position < stop; position += VD) {
-        const float *rows[VD];
-        if (LIKELY(!order && position + VD <= stop)) {
-            UNROLL for (int r = 0; r < VD; r++) rows[r] = narrow_at(run, position + r);
-        } else {
-            UNROLL for (int r = 0; r < VD; r++) {
-                const int64_t at = MIN(position + r, stop - 1);
-                rows[r] = narrow_at(run, order ? order[at] : at);
-            }
-        }
-        /* Whole batches, so that the loops run the same number of times whatever the mistakes. */
-        if (*fetched < position + distance + VD && *fetched + VD <= run->length) {
-            if (!order) prefetch_bytes(narrow_at(run, *fetched), VD * stride);
-            for (int r = 0; order && r < VD; r++) {
-                prefetch_alone(narrow_at(run, order[*fetched + r]), 4 + 2 * ROUND_UP(width, VF));
-                PREFETCH(run->targets + order[*fetched + r]);
-            }
-            *fetched += VD;
-        }
-        vd low, high;
-        narrow_leads(rows, work->w32, width, error, intercept, &low, &high);
-        const unsigned unsure = ~vd_greater(low, margin) & ((1u << VD) - 1);
-        if (!unsure) continue;
-        /* A row that is not surely right is most often surely wrong. Then any bracket on the wrong
-         * side will do, and one that needs no arithmetic shortens the wait for the update. */
-        const int lane = lowest_bit(unsure);
-        const double wrong_side = -(double)*narrow_at(run, order ? order[position + lane] : position + lane);
-        const interval wrong = {wrong_side, wrong_side}, unknown = {-HUGE_VAL, HUGE_VAL};
-        if (LIKELY(vd_greater(margin, high) >> lane & 1)) set_bracket(work, 0, wrong);
-        else set_bracket(work, 0, unknown);
-        return position + lane;
-    }
-    return stop;
+/* What screening needs of a run, in locals, which no store can be thought to change. */
+typedef struct {
+    const char *rows;
+    const int32_t *order;
+    int64_t width, stride;
+} narrow_rows;
+
+INLINE const float *screened_at(narrow_rows from, int64_t position) {
+    return (const float *)(from.rows + (from.order ? from.order[position] : position) * from.stride);
 }
 
-INLINE int64_t run_visits(const int method, const int64_t vectors, pr_run *run, workspace *work,
-                          int64_t visits_left, int64_t updates_left) {
+INLINE void fetch_batch(const pr_run *run, narrow_rows from, int64_t position) {
+    if (!from.order) prefetch_bytes(screened_at(from, position), VD * from.stride);
+    for (int r = 0; from.order && r < VD; r++) {
+        prefetch_alone(screened_at(from, position + r), 4 + 2 * ROUND_UP(from.width, VF));
+        PREFETCH(run->targets + from.order[position + r]);
+    }
+}
+
+/* With one weight vector: of the VD rows from `position` on, those that are not surely right and
+ * those that are surely wrong, a bit for each. Rows from `stop` on repeat the one before. */
+INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_rows from,
+                             int64_t position, int64_t stop, unsigned *wrong) {
+    const float *rows[VD];
+    if (LIKELY(position + VD <= stop)) {
+        UNROLL for (int r = 0; r < VD; r++) rows[r] = screened_at(from, position + r);
+    } else {
+        UNROLL for (int r = 0; r < VD; r++) rows[r] = screened_at(from, MIN(position + r, stop - 1));
+    }
+    vd low, high;
+    const double error = work->norms[0] * work->narrow_tolerance;
+    narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], &low, &high);
+    *wrong = vd_greater(vd_set(run->rule.margin), high);
+    return ~vd_greater(low, vd_set(run->rule.margin)) & ((1u << VD) - 1);
+}
+
+INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t *order, pr_run *run,
+                          workspace *work, int64_t visits_left, int64_t updates_left) {
     const int64_t distance = fetch_distance(method, &run->rows);
-    const int32_t *order = run->order;
-    const int is_skipping = method == NARROW && vectors == 1;
+    const int is_screened = method == NARROW && vectors == 1;
+    const narrow_rows narrow = {run->narrow, order, run->rows.width, narrow_stride(run->rows.width)};
     while (visits_left > 0 && updates_left > 0 && run->passes_left > 0 &&
            run->passes_ended < run->passes_room && has_room(run)) {
         const int64_t start = run->position, last = run->length - 1, base = run->visits - start;
         int64_t position = start, stop = start + MIN(run->length - start, visits_left);
         int64_t fetched = start + distance;
         while (position < stop) {
-            if (is_skipping) {
-                position = skip_sure_rows(run, work, position, stop, distance, &fetched);
-                if (position == stop) break;
+            unsigned wrong = 0;
+            if (is_screened) {
+                if (fetched < position + distance + VD && fetched + VD <= last) {
+                    fetch_batch(run, narrow, fetched);
+                    fetched += VD;
+                }
+                const unsigned unsure = screen_batch(run, work, narrow, position, stop, &wrong);
+                if (!unsure) {
+                    position = MIN(position + VD, stop);
+                    continue;
+                }
+                position += lowest_bit(unsure);
+                wrong &= unsure & -unsure;
             }
             visit now = {order ? order[position] : position, position, base + position, {NULL, NULL, 0}};
-            if (!is_skipping) {
-                int64_t ahead = MIN(position + distance, last);
-                if (order) {
-                    ahead = order[ahead];
-                    PREFETCH(run->targets + ahead);
-                    if (run->rows.starts) PREFETCH(run->rows.starts + order[MIN(position + 3 * distance, last)]);
+            int64_t updates = 1;
+            if (is_screened && LIKELY(wrong)) {
+                const int is_own = *screened_at(narrow, position) > 0;
+                update(method, run, work, &now, 0, copysign(run->rule.eta0, *screened_at(narrow, position)) * weight_of(run, now.row, is_own));
+            } else {
+                if (is_screened) {
+                    set_bracket(work, 0, (interval){-HUGE_VAL, HUGE_VAL});
+                } else {
+                    int64_t ahead = MIN(position + distance, last);
+                    if (order) {
+                        ahead = order[ahead];
+                        PREFETCH(run->targets + ahead);
+                        if (run->rows.starts) PREFETCH(run->rows.starts + order[MIN(position + 3 * distance, last)]);
+                    }
+                    bracket_all(method, vectors, run, work, &now, ahead);
                 }
-                bracket_all(method, vectors, run, work, &now, ahead);
+                updates = correct(method, vectors, run, work, &now);
             }
-            const int64_t updates = correct(method, vectors, run, work, &now);
             position++;
             if (LIKELY(updates == 0)) continue;
             if (updates < 0) return now.row;
@@ -469,13 +480,16 @@ static void narrow_weights(const pr_run *run, workspace *work) {
 
 #define DEFINE_LOOP(name, method, vectors)                                                        \
     OUTLINE int64_t name(pr_run *run, workspace *work, int64_t visits, int64_t updates) {   \
-        return run_visits(method, vectors, run, work, visits, updates);                           \
+        return run_visits(method, vectors, run->order, run, work, visits, updates);                           \
     }
 DEFINE_LOOP(canonical_one, CANONICAL, 1)
 DEFINE_LOOP(canonical_many, CANONICAL, run->weights.vectors)
 DEFINE_LOOP(float64_one, FLOAT64, 1)
 DEFINE_LOOP(float64_many, FLOAT64, run->weights.vectors)
-DEFINE_LOOP(narrow_one, NARROW, 1)
+OUTLINE int64_t narrow_one(pr_run *run, workspace *work, int64_t visits, int64_t updates) {
+    if (run->order) return run_visits(NARROW, 1, run->order, run, work, visits, updates);
+    return run_visits(NARROW, 1, NULL, run, work, visits, updates);
+}
 DEFINE_LOOP(narrow_many, NARROW, run->weights.vectors)
 DEFINE_LOOP(dual_many, DUAL, run->weights.vectors)
 
