@@ -15,7 +15,6 @@
 #define RESTRICT __restrict
 #define LIKELY(condition) (condition)
 #define UNROLL
-#define PREFETCH_ONCE PREFETCH
 INLINE int lowest_bit(unsigned bits) {
     unsigned long index;
     _BitScanForward(&index, bits);
@@ -33,7 +32,6 @@ INLINE int lowest_bit(unsigned bits) {
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNROLL _Pragma("GCC unroll 16")
 #define PREFETCH(address) __builtin_prefetch(address)
-#define PREFETCH_ONCE(address) __builtin_prefetch(address, 0, 0) /* spares the outer caches */
 #define lowest_bit __builtin_ctz
 #endif
 

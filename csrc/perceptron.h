@@ -23,6 +23,7 @@ typedef struct {
     int32_t type;           /* of the values; sparse values are float64 */
     const int64_t *starts;  /* NULL if dense; else row i is values[starts[i] .. starts[i+1]) */
     const int32_t *columns; /* of each sparse value, ascending in a row */
+    int64_t mean_length;    /* of the sparse rows; it only guides prefetching */
     int32_t stays_sparse;   /* the features are the stored sparse values themselves */
     const int32_t *pick;    /* NULL, or the stored row behind each row */
     const double *shift;    /* NULL, or subtracted from each column */

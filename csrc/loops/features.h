@@ -43,10 +43,11 @@ INLINE void prefetch_alone(const void *address, int64_t bytes) {
 INLINE void prefetch_row(const pr_rows *rows, int64_t i) {
     if (rows->starts) {
         row_view row = sparse_row(rows, i);
-        for (int64_t j = 0; j < row.count + 8; j += 16) {
-            PREFETCH_ONCE(row.values + j);
-            PREFETCH_ONCE(row.values + j + 8);
-            PREFETCH_ONCE(row.columns + j);
+        /* Mostly the same number of turns, so that the end of the loop is foreseen. */
+        for (int64_t j = 0; j < MAX(row.count, rows->mean_length + 8); j += 16) {
+            PREFETCH(row.values + j);
+            PREFETCH(row.values + j + 8);
+            PREFETCH(row.columns + j);
         }
     } else {
         prefetch_alone(stored_row(rows, i), ROUND_UP(stored_bytes(rows), 8 * VD));

@@ -355,7 +355,7 @@ INLINE int has_room(const pr_run *run) {
 
 /* How many visits ahead to fetch: far enough to hide the latency of memory. */
 INLINE int64_t fetch_distance(const int method, const pr_rows *rows) {
-    if (rows->starts) return 4;
+    if (rows->starts) return 8;
     const int64_t bytes = method == NARROW ? narrow_stride(rows->width) : stored_bytes(rows);
     return MIN(64, 1 + 4096 / MAX(bytes, 1));
 }

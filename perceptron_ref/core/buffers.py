@@ -21,10 +21,11 @@ def zeros(code: str, count: int) -> Buffer:
     if size < HUGE_PAGE or not hasattr(mmap, "MADV_HUGEPAGE"):
         return array(code, (0,)) * count
     # Mapped memory is zeroed on first use, and huge pages make that several times faster.
-    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    # A whole number of them is also aligned to them.
+    pages = mmap.mmap(-1, size + -size % HUGE_PAGE, flags=mmap.MAP_PRIVATE)
     with suppress(OSError):  # a system may have huge pages turned off
         pages.madvise(mmap.MADV_HUGEPAGE)
-    return memoryview(pages).cast(code)  # type: ignore[call-overload]
+    return memoryview(pages)[:size].cast(code)  # type: ignore[call-overload]
 
 
 def code_of(buffer: Buffer) -> str:

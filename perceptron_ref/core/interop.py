@@ -199,18 +199,23 @@ def _read_sparse(X: Any) -> Rows:
     starts, columns = _check_compressed(csr, count)
     values = csr.data[: len(columns)]
     filled = starts[:-1] < starts[1:]
-    firsts = starts[:-1][filled]
-    ascending = columns[1:] > columns[:-1]
-    ascending[firsts[1:] - 1] = True
+    firsts, lasts = columns.take(starts[:-1][filled]), columns.take(starts[1:][filled] - 1)
     if X.format == "coo" and len(values) != len(X.data):
         starts, columns, values = _merge_repeats(X.row, X.col, X.data, count, width)
-    elif ascending.all():
-        _check_range(np.concatenate([columns[firsts], columns[starts[1:][filled] - 1]]), width)
+    elif _descents(columns) == np.count_nonzero(firsts[1:] <= lasts[:-1]):
+        _check_range(np.concatenate([firsts, lasts]), width)
     else:
         _check_range(columns, width)
         row_of = np.repeat(np.arange(count), np.diff(starts))
         starts, columns, values = _merge_repeats(row_of, columns, values, count, width)
     return Rows(_flat(values, "d"), count, width, _flat(starts, "q"), _flat(columns, "i"))
+
+
+def _descents(columns: Any) -> int:
+    """How often an index is not above the one before. In sorted rows, only where a row starts."""
+    step = 2**17  # a piece at a time stays in the cache
+    pieces = (columns[start : start + step + 1] for start in range(0, len(columns), step))
+    return sum(_numpy().count_nonzero(piece[1:] <= piece[:-1]) for piece in pieces)
 
 
 def _merge_repeats(row: Any, column: Any, values: Any, count: int, width: int) -> Any:

@@ -59,7 +59,11 @@ def row_cost(rows: Rows) -> int:
     """The work of reading one row."""
     if not rows.stays_sparse:
         return rows.width + ROW_OVERHEAD
-    return 4 * len(rows.values) // max(len(rows.starts) - 1, 1) + ROW_OVERHEAD
+    return 4 * _mean_length(rows) + ROW_OVERHEAD
+
+
+def _mean_length(rows: Rows) -> int:
+    return len(rows.values) // max(len(rows.starts) - 1, 1) if rows.is_sparse else 0
 
 
 class Struct:
@@ -91,6 +95,7 @@ class Struct:
             rows = _scaled_once(rows)
         struct.type = TYPES[code_of(rows.values)]
         struct.stays_sparse = rows.stays_sparse and not dense
+        struct.mean_length = _mean_length(rows)
         struct.count, struct.inputs, struct.width = rows.count, rows.inputs, rows.width
         self.point(
             part,
