@@ -26,7 +26,6 @@ def numpy_kernel_perceptron(X: Array, y: Array, X_test: Array, gamma: float, poo
     classes = y.max() + 1
     support, lengths = np.empty_like(X), np.empty(len(X))
     coef, lag = np.zeros((2, len(X), classes))
-    b, b_lag = np.zeros((2, classes))
     count = 0
 
     def rbf(rows: Array, others: Array, other_lengths: Array) -> Array:
@@ -45,7 +44,7 @@ def numpy_kernel_perceptron(X: Array, y: Array, X_test: Array, gamma: float, poo
         for start in range(0, len(X), BLOCK):
             rows = X[start : start + BLOCK]
             own_lengths = np.einsum("ij,ij->i", rows, rows)
-            scores, inner = sums(rows, coef) + b, rbf(rows, rows, own_lengths) + 1
+            scores, inner = sums(rows, coef), rbf(rows, rows, own_lengths)
             for r, target in enumerate(y[start : start + BLOCK].tolist()):
                 own, scores[r, target] = scores[r, target], -np.inf
                 rival = scores[r].argmax()
@@ -53,13 +52,11 @@ def numpy_kernel_perceptron(X: Array, y: Array, X_test: Array, gamma: float, poo
                     support[count], lengths[count] = rows[r], own_lengths[r]
                     for c, step in ((target, 1), (rival, -1)):
                         coef[count, c], lag[count, c] = step, (start + r) * step
-                        b[c] += step
-                        b_lag[c] += (start + r) * step
                         scores[:, c] += step * inner[r]
                     count += 1
-        mean, mean_b = coef[:count] - lag[:count] / len(X), b - b_lag / len(X)
+        mean = coef[:count] - lag[:count] / len(X)
         blocks = (X_test[start : start + BLOCK] for start in range(0, len(X_test), BLOCK))
-        return np.concatenate([(sums(rows, mean) + mean_b).argmax(axis=1) for rows in blocks])
+        return np.concatenate([sums(rows, mean).argmax(axis=1) for rows in blocks])
 
 
 def kernel() -> Iterator[Line]:

@@ -14,7 +14,7 @@
 #define OUTLINE static __declspec(noinline)
 #define RESTRICT __restrict
 #define LIKELY(condition) (condition)
-#define UNROLL
+#define UNROLLED_FOR for
 INLINE int lowest_bit(unsigned bits) {
     unsigned long index;
     _BitScanForward(&index, bits);
@@ -30,7 +30,7 @@ INLINE int lowest_bit(unsigned bits) {
 #define OUTLINE static __attribute__((noinline))
 #define RESTRICT restrict
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 #define PREFETCH(address) __builtin_prefetch(address)
 #define lowest_bit __builtin_ctz
 #endif

@@ -44,7 +44,9 @@ INLINE vd vd_load_some_f32(const float *from, lanes some) {
 INLINE vd vd_gather_f32(const float *const at[VD]) {
     return _mm256_cvtps_pd(_mm_setr_ps(*at[0], *at[1], *at[2], *at[3]));
 }
-INLINE unsigned vd_greater(vd a, vd b) { return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GT_OQ)); }
+INLINE unsigned vd_greater(vd a, vd b) {
+    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GT_OQ));
+}
 INLINE void vd_store_f32(float *to, vd a) { _mm_storeu_ps(to, _mm256_cvtpd_ps(a)); }
 INLINE void vd_store_i16(int16_t *to, vd a) {
     __m128i whole = _mm256_cvtpd_epi32(a);

@@ -36,7 +36,8 @@ INLINE vd vd_load_some_f32(const float *from, lanes some) {
     return _mm512_cvtps_pd(_mm256_maskz_loadu_ps(some, from));
 }
 INLINE vd vd_gather_f32(const float *const at[VD]) {
-    return _mm512_cvtps_pd(_mm256_setr_ps(*at[0], *at[1], *at[2], *at[3], *at[4], *at[5], *at[6], *at[7]));
+    return _mm512_cvtps_pd(
+        _mm256_setr_ps(*at[0], *at[1], *at[2], *at[3], *at[4], *at[5], *at[6], *at[7]));
 }
 INLINE unsigned vd_greater(vd a, vd b) { return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ); }
 INLINE void vd_store_f32(float *to, vd a) { _mm256_storeu_ps(to, _mm512_cvtpd_ps(a)); }
@@ -62,16 +63,19 @@ INLINE vf vf_load_i16(const int16_t *from) {
 }
 INLINE vd vf_sum_each(const vf a[VD]) {
     vf pairs[4], quads[2];
-    UNROLL for (int i = 0; i < 4; i++)
-        pairs[i] = vf_add(_mm512_unpacklo_ps(a[2 * i], a[2 * i + 1]), _mm512_unpackhi_ps(a[2 * i], a[2 * i + 1]));
-    UNROLL for (int i = 0; i < 2; i++)
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        pairs[i] = vf_add(_mm512_unpacklo_ps(a[2 * i], a[2 * i + 1]),
+                          _mm512_unpackhi_ps(a[2 * i], a[2 * i + 1]));
+    UNROLLED_FOR (int i = 0; i < 2; i++)
         quads[i] = vf_add(_mm512_shuffle_ps(pairs[2 * i], pairs[2 * i + 1], 0x44),
                           _mm512_shuffle_ps(pairs[2 * i], pairs[2 * i + 1], 0xEE));
-    const __m512i even = _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13), odd = _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15);
+    const __m512i even = _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13),
+                  odd = _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15);
     const vd low = _mm512_castps_pd(quads[0]), high = _mm512_castps_pd(quads[1]);
     const vf all = vf_add(_mm512_castpd_ps(_mm512_permutex2var_pd(low, even, high)),
                           _mm512_castpd_ps(_mm512_permutex2var_pd(low, odd, high)));
-    return _mm512_cvtps_pd(_mm256_add_ps(_mm512_castps512_ps256(all), _mm512_extractf32x8_ps(all, 1)));
+    return _mm512_cvtps_pd(
+        _mm256_add_ps(_mm512_castps512_ps256(all), _mm512_extractf32x8_ps(all, 1)));
 }
 
 #include "loops/all.h"

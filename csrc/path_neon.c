@@ -30,7 +30,9 @@ INLINE vd vd_load_f32(const float *from) { return vcvt_f64_f32(vld1_f32(from)); 
 INLINE vd vd_load_some_f32(const float *from, lanes some) {
     return some == VD ? vd_load_f32(from) : vsetq_lane_f64(some ? from[0] : 0.0, vd_set(0.0), 0);
 }
-INLINE vd vd_gather_f32(const float *const at[VD]) { return vsetq_lane_f64(*at[1], vd_set(*at[0]), 1); }
+INLINE vd vd_gather_f32(const float *const at[VD]) {
+    return vsetq_lane_f64(*at[1], vd_set(*at[0]), 1);
+}
 INLINE unsigned vd_greater(vd a, vd b) {
     const uint64x2_t greater = vcgtq_f64(a, b);
     return (unsigned)((vgetq_lane_u64(greater, 0) & 1) | (vgetq_lane_u64(greater, 1) & 2));

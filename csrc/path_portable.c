@@ -6,12 +6,16 @@
 #define VD 2
 #define VF 4
 #define REGISTERS 16
-typedef struct { double at[VD]; } vd;
-typedef struct { float at[VF]; } vf;
+typedef struct {
+    double at[VD];
+} vd;
+typedef struct {
+    float at[VF];
+} vf;
 typedef int64_t lanes;
 
-#define EACH(type, count, value) \
-    type result;                 \
+#define EACH(type, count, value)                          \
+    type result;                                          \
     for (int i = 0; i < count; i++) result.at[i] = value; \
     return result
 
@@ -31,7 +35,9 @@ INLINE vd vd_abs(vd a) { EACH(vd, VD, fabs(a.at[i])); }
 INLINE double vd_largest(vd a) { return MAX(a.at[0], a.at[1]); }
 INLINE vd vd_gather_f32(const float *const at[VD]) { EACH(vd, VD, *at[i]); }
 /* Bit i is set if lane i of a is greater. */
-INLINE unsigned vd_greater(vd a, vd b) { return (unsigned)((a.at[0] > b.at[0]) | (a.at[1] > b.at[1]) << 1); }
+INLINE unsigned vd_greater(vd a, vd b) {
+    return (unsigned)((a.at[0] > b.at[0]) | (a.at[1] > b.at[1]) << 1);
+}
 INLINE void vd_store(double *to, vd a) { memcpy(to, &a, sizeof a); }
 INLINE void vd_store_f32(float *to, vd a) {
     for (int i = 0; i < VD; i++) to[i] = (float)a.at[i];

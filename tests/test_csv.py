@@ -227,7 +227,7 @@ def test_running_ids_are_left_out_unless_asked_for():
     assert read(counted(range(30))).X[9] == [2]
     assert read(counted(range(30)), features=["n", "a"]).X[9] == [9, 2]
     assert read(counted([*range(20_000), 0])).feature_names == ["n", "a"]
-    assert read(counted(range(5))).feature_names == ["n", "a"]
+    assert read(counted(range(20))).feature_names == ["n", "a"]
 
 
 MIXED = "colour,size,y\nred,1,a\nblue,?,b\n,5,a\nred,3,b\n"

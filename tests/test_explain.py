@@ -171,6 +171,7 @@ def test_no_match_shows_the_nearest_run():
     result = explain(*AND, [3.001, 2.002], -4.003)
     assert (result.matches, result.nearest.weights) == ([], [3, 2, -4])
     assert str(result).startswith("No match")
+    assert "The nearest run ends at (3, 2, -4):\nPerceptron()" in str(result)
 
 
 @pytest.mark.parametrize(

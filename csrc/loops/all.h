@@ -6,7 +6,12 @@
 #include "narrow.h"
 #include "dual.h"
 
+#include "workspace.h"
+#include "updates.h"
+#include "brackets.h"
+#include "rule.h"
 #include "train.h"
+
 #include "score.h"
 #include "vote.h"
 

@@ -1,4 +1,5 @@
-/* Sums in the reference's order. They vectorise across weight vectors or rows, never along a row. */
+/* Sums in the reference's order. They vectorise across weight vectors or rows, never along a row.
+ */
 
 #define TILE 8 /* independent sums that keep the adders busy */
 
@@ -8,7 +9,8 @@ INLINE double canonical_dot(const double *w, int64_t stride, row_view x) {
     int64_t j = 0;
     /* Fewer instructions per term let the processor reach further ahead for scattered weights. */
     for (; x.columns && j + 4 <= x.count; j += 4) {
-        UNROLL for (int k = 0; k < 4; k++) total += w[x.columns[j + k] * stride] * x.values[j + k];
+        UNROLLED_FOR (int k = 0; k < 4; k++)
+            total += w[x.columns[j + k] * stride] * x.values[j + k];
     }
     for (; j < x.count; j++) total += w[(x.columns ? x.columns[j] : j) * stride] * x.values[j];
     return total;
@@ -21,17 +23,20 @@ INLINE void canonical_group(const int used, const pr_weights *weights, int64_t f
     const lanes some = first_lanes(MIN(count, VD));
     vd total[4];
     int64_t at[4];
-    UNROLL for (int v = 0; v < used; v++) {
+    UNROLLED_FOR (int v = 0; v < used; v++) {
         total[v] = vd_set(0);
         at[v] = first + (v + 1 == used && v > 0 ? count - VD : v * VD);
     }
     for (int64_t j = 0; j < x.count; j++) {
         const double *w = weights->coef + (x.columns ? x.columns[j] : j) * weights->vectors;
         const vd value = vd_set(x.values[j]);
-        UNROLL for (int v = 0; v < used; v++)
-            total[v] = vd_add(total[v], vd_mul(used > 1 ? vd_load(w + at[v]) : vd_load_some(w + at[v], some), value));
+        UNROLLED_FOR (int v = 0; v < used; v++)
+            total[v] = vd_add(
+                total[v],
+                vd_mul(used > 1 ? vd_load(w + at[v]) : vd_load_some(w + at[v], some), value));
     }
-    UNROLL for (int v = 0; v < used; v++) vd_store(out + at[v], vd_add(total[v], vd_load_some(weights->intercept + at[v], some)));
+    UNROLLED_FOR (int v = 0; v < used; v++)
+        vd_store(out + at[v], vd_add(total[v], vd_load_some(weights->intercept + at[v], some)));
 }
 
 /* All scores of one row. `out` has room for whole vectors. */
@@ -42,10 +47,14 @@ INLINE void canonical_scores(const pr_weights *weights, row_view x, double *out)
     }
     for (int64_t first = 0; first < weights->vectors; first += 4 * VD) {
         const int64_t count = MIN(4 * VD, weights->vectors - first);
-        if (count <= VD) canonical_group(1, weights, first, count, x, out);
-        else if (count <= 2 * VD) canonical_group(2, weights, first, count, x, out);
-        else if (count <= 3 * VD) canonical_group(3, weights, first, count, x, out);
-        else canonical_group(4, weights, first, count, x, out);
+        if (count <= VD)
+            canonical_group(1, weights, first, count, x, out);
+        else if (count <= 2 * VD)
+            canonical_group(2, weights, first, count, x, out);
+        else if (count <= 3 * VD)
+            canonical_group(3, weights, first, count, x, out);
+        else
+            canonical_group(4, weights, first, count, x, out);
     }
 }
 
@@ -55,16 +64,16 @@ INLINE void canonical_tile(const int distance, const double *const x[TILE], int6
                            double out[TILE][VD]) {
     const lanes some = first_lanes(count);
     vd total[TILE];
-    UNROLL for (int r = 0; r < TILE; r++) total[r] = vd_set(0);
+    UNROLLED_FOR (int r = 0; r < TILE; r++) total[r] = vd_set(0);
     for (int64_t j = 0; j < width; j++) {
         const vd column = vd_load_some(matrix + j * stride, some);
-        UNROLL for (int r = 0; r < TILE; r++) {
+        UNROLLED_FOR (int r = 0; r < TILE; r++) {
             vd value = vd_set(x[r][j]);
             if (distance) value = vd_sub(column, value);
             total[r] = vd_add(total[r], vd_mul(distance ? value : column, value));
         }
     }
-    UNROLL for (int r = 0; r < TILE; r++) vd_store(out[r], total[r]);
+    UNROLLED_FOR (int r = 0; r < TILE; r++) vd_store(out[r], total[r]);
 }
 
 /* w += step*x and lag += visits*(step*x), on vector c of weights in their stored layout. */
@@ -87,7 +96,8 @@ static void copy_vectors(const double *from, int64_t from_stride, double *to, in
         for (int64_t c = 0; c < vectors; c++) to[j * to_stride + c] = from[j * from_stride + c];
 }
 
-static void average(const double *last, const double *lag, int64_t count, double visits, double *out) {
+static void average(const double *last, const double *lag, int64_t count, double visits,
+                    double *out) {
     for (int64_t j = 0; j < count; j++) out[j] = (visits * last[j] - lag[j]) / visits;
 }
 

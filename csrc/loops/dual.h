@@ -2,9 +2,9 @@
  * panel of rows at a time. docs/filter.md has the proof of the estimates' bounds. */
 
 #define PANEL PR_PANEL_ROWS
-#define CHUNK 64                    /* terms in a float32 partial sum; fewer tighten the bound */
-#define TILE_SUPPORT 6              /* support rows, and ... */
-#define TILE_LANES (REGISTERS / 8)  /* ... vectors of panel rows, whose sums stay in registers */
+#define CHUNK 64                   /* terms in a float32 partial sum; fewer tighten the bound */
+#define TILE_SUPPORT 6             /* support rows, and ... */
+#define TILE_LANES (REGISTERS / 8) /* ... vectors of panel rows, whose sums stay in registers */
 
 INLINE double kernel_of(const pr_kernel *kernel, double sum) {
     if (kernel->kind == PR_RBF) return exp(-kernel->gamma * sum);
@@ -24,8 +24,10 @@ static void kernel_tile(const pr_kernel *kernel, const int64_t *slots, int64_t s
     const double *z[TILE];
     for (int r = 0; r < TILE; r++)
         z[r] = r < slot_count ? dense_row(support, slots[r], buffers + r * room) : z[0];
-    if (kernel->kind == PR_RBF) canonical_tile(1, z, support->width, matrix, stride, count, out);
-    else canonical_tile(0, z, support->width, matrix, stride, count, out);
+    if (kernel->kind == PR_RBF)
+        canonical_tile(1, z, support->width, matrix, stride, count, out);
+    else
+        canonical_tile(0, z, support->width, matrix, stride, count, out);
     for (int r = 0; r < slot_count; r++)
         for (int64_t lane = 0; lane < count; lane++) out[r][lane] = kernel_of(kernel, out[r][lane]);
 }
@@ -40,7 +42,8 @@ static double canonical_dual(const pr_kernel *kernel, const pr_weights *weights,
         for (; s < kernel->support.count && count < TILE; s++)
             if (kernel->kind != PR_RBF || coef[s * weights->vectors] != 0) slots[count++] = s;
         if (count) kernel_tile(kernel, slots, count, x, 1, 1, buffers, values);
-        for (int64_t r = 0; r < count; r++) total += coef[slots[r] * weights->vectors] * values[r][0];
+        for (int64_t r = 0; r < count; r++)
+            total += coef[slots[r] * weights->vectors] * values[r][0];
     }
     return total + weights->intercept[c];
 }
@@ -56,7 +59,7 @@ INLINE dual_space take_dual_space(arena *from, const pr_rows *rows, const pr_ker
     space.support = take_rows(from, &kernel->support, TILE);
     space.narrow = TAKE(from, float, kernel->support.width);
     space.row = take_rows(from, rows, 1);
-    space.columns = TAKE(from, double, rows->width * PANEL);
+    space.columns = TAKE(from, double, rows->width *PANEL);
     return space;
 }
 
@@ -68,7 +71,8 @@ static void similarities(SPAN, const pr_kernel *kernel, double *out, void *block
         const int64_t count = MIN(PANEL, stop - first);
         for (int64_t r = 0; r < count; r++) {
             const double *x = dense_row(rows, first + r, space.row);
-            for (int64_t j = 0; j < width; j++) space.columns[(r / VD * width + j) * VD + r % VD] = x[j];
+            for (int64_t j = 0; j < width; j++)
+                space.columns[(r / VD * width + j) * VD + r % VD] = x[j];
         }
         for (int64_t s = 0; s < supports; s += TILE) {
             int64_t slots[TILE];
@@ -96,7 +100,8 @@ static double pack_row(const pr_kernel *kernel, const double *x, float *RESTRICT
     for (int64_t j = 0; j < width; j += VD) {
         const int64_t count = MIN(VD, width - j);
         vd value = vd_load_some(x + j, first_lanes(count));
-        if (kernel->kind == PR_RBF) value = vd_sub(value, vd_load_some(kernel->centre + j, first_lanes(count)));
+        if (kernel->kind == PR_RBF)
+            value = vd_sub(value, vd_load_some(kernel->centre + j, first_lanes(count)));
         value = vd_mul(value, root);
         squares = vd_add(squares, vd_mul(value, value));
         float narrowed[VD];
@@ -125,10 +130,10 @@ typedef struct {
 
 INLINE panel take_panel(arena *from, int64_t width, int64_t vectors) {
     panel part;
-    part.columns = TAKE(from, float, width * PANEL);
+    part.columns = TAKE(from, float, width *PANEL);
     part.lengths = TAKE(from, double, PANEL);
-    part.sum = TAKE(from, double, vectors * PANEL);
-    part.bound = TAKE(from, double, vectors * PANEL);
+    part.sum = TAKE(from, double, vectors *PANEL);
+    part.bound = TAKE(from, double, vectors *PANEL);
     return part;
 }
 
@@ -139,7 +144,8 @@ static int64_t panel_bytes(const pr_rows *rows, int64_t vectors) {
 }
 
 INLINE panel panel_of(const pr_run *run, int64_t index) {
-    arena from = arena_at((char *)run->panels + index * panel_bytes(&run->rows, run->weights.vectors));
+    arena from =
+        arena_at((char *)run->panels + index * panel_bytes(&run->rows, run->weights.vectors));
     return take_panel(&from, run->rows.width, run->weights.vectors);
 }
 
@@ -151,20 +157,22 @@ INLINE void panel_dots(const int count, const float *z, int64_t width, const flo
         for (int64_t start = 0; start < width; start += CHUNK) {
             const int64_t stop = MIN(start + CHUNK, width);
             vf total[TILE_SUPPORT][TILE_LANES];
-            UNROLL for (int s = 0; s < count; s++) {
-                UNROLL for (int v = 0; v < TILE_LANES; v++) total[s][v] = vf_set(0);
+            UNROLLED_FOR (int s = 0; s < count; s++) {
+                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) total[s][v] = vf_set(0);
             }
             for (int64_t j = start; j < stop; j++) {
                 vf x[TILE_LANES];
                 if (count > 1) PREFETCH(z + count * (width + j)); /* the next support rows */
-                UNROLL for (int v = 0; v < TILE_LANES; v++) x[v] = vf_load(columns + j * PANEL + r + v * VF);
-                UNROLL for (int s = 0; s < count; s++) {
+                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++)
+                    x[v] = vf_load(columns + j * PANEL + r + v * VF);
+                UNROLLED_FOR (int s = 0; s < count; s++) {
                     const vf value = vf_set(z[s * width + j]);
-                    UNROLL for (int v = 0; v < TILE_LANES; v++) total[s][v] = vf_mul_add(x[v], value, total[s][v]);
+                    UNROLLED_FOR (int v = 0; v < TILE_LANES; v++)
+                        total[s][v] = vf_mul_add(x[v], value, total[s][v]);
                 }
             }
-            UNROLL for (int s = 0; s < count; s++) {
-                UNROLL for (int v = 0; v < TILE_LANES; v++) {
+            UNROLLED_FOR (int s = 0; s < count; s++) {
+                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) {
                     float *to = dots[s] + r + v * VF;
                     vf_store(to, vf_add(vf_load(to), total[s][v]));
                 }
@@ -182,7 +190,9 @@ INLINE double rough_exp(double x) {
     memcpy(&bits, &shifted, sizeof bits);
     bits = (bits + 1023) << 52;
     memcpy(&power, &bits, sizeof power);
-    return power * (1 + r * (1 + r * (1.0 / 2 + r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720)))))));
+    return power *
+           (1 + r * (1 + r * (1.0 / 2 +
+                              r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720)))))));
 }
 
 /* Kernel values from dot products, and how far each can be from the canonical one. */
@@ -192,7 +202,8 @@ static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RES
     const int64_t width = kernel->support.width;
     const double tolerance = 1.01 * EPSILON32 * (double)(MIN(width, CHUNK) + width / CHUNK + 4);
     /* Covers rough_exp and the float64 rounding of both the canonical and the estimated sum. */
-    const double relative = 2e-7 + 4 * EPSILON * (double)(kernel->support.count + kernel->degree + 1e6);
+    const double relative =
+        2e-7 + 4 * EPSILON * (double)(kernel->support.count + kernel->degree + 1e6);
     const double length = kernel->lengths[s];
     if (kernel->kind == PR_RBF) {
         for (int r = 0; r < PANEL; r++) {
@@ -201,7 +212,8 @@ static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RES
             exponent = MAX(exponent, -600.0);
             exponent = MIN(exponent, 0.0);
             value[r] = rough_exp(exponent);
-            error[r] = value[r] * (slack * (1 + 2 * slack) + relative) + 1e-250 + (slack < 0.5 ? 0 : 1 + slack);
+            error[r] = value[r] * (slack * (1 + 2 * slack) + relative) + 1e-250 +
+                       (slack < 0.5 ? 0 : 1 + slack);
         }
         return;
     }
@@ -222,8 +234,8 @@ static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RES
     for (int r = 0; r < PANEL; r++) error[r] += 1e-250;
 }
 
-INLINE void add_to_panel(const panel *to, int64_t c, double coefficient, const double *RESTRICT value,
-                         const double *RESTRICT error) {
+INLINE void add_to_panel(const panel *to, int64_t c, double coefficient,
+                         const double *RESTRICT value, const double *RESTRICT error) {
     double *RESTRICT sum = to->sum + c * PANEL, *RESTRICT bound = to->bound + c * PANEL;
     for (int r = 0; r < PANEL; r++) {
         sum[r] += coefficient * value[r];
@@ -232,7 +244,8 @@ INLINE void add_to_panel(const panel *to, int64_t c, double coefficient, const d
 }
 
 /* Accounts for a change of `step` in the coefficient of support row s in vector c. */
-static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, int64_t c, double step) {
+static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, int64_t c,
+                         double step) {
     float dots[TILE_SUPPORT][PANEL];
     double value[PANEL], error[PANEL];
     const int64_t width = kernel->support.width;
@@ -242,8 +255,8 @@ static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, in
 }
 
 /* Estimates every sum of the rows at positions [start, stop) of `order`. */
-static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel, const pr_weights *weights,
-                       const panel *to, const dual_space *space) {
+static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
+                       const pr_weights *weights, const panel *to, const dual_space *space) {
     const int64_t width = rows->width, vectors = weights->vectors, used = stop - start;
     if (used < PANEL) {
         memset(to->columns, 0, (size_t)width * PANEL * sizeof(float));
@@ -260,24 +273,30 @@ static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel, cons
         float dots[TILE_SUPPORT][PANEL];
         const float *z = kernel->narrow + first * width;
         count = kernel->support.count - first >= TILE_SUPPORT ? TILE_SUPPORT : 1;
-        if (count == 1) panel_dots(1, z, width, to->columns, used, dots);
-        else panel_dots(TILE_SUPPORT, z, width, to->columns, used, dots);
+        if (count == 1)
+            panel_dots(1, z, width, to->columns, used, dots);
+        else
+            panel_dots(TILE_SUPPORT, z, width, to->columns, used, dots);
         for (int64_t s = first; s < first + count; s++) {
             double value[PANEL], error[PANEL];
             estimate_kernel(kernel, s, dots[s - first], to->lengths, value, error);
             for (int64_t c = 0; c < vectors; c++) {
-                /* Zero times an overflowed polynomial must unbound the sum, as it spoils the score. */
+                /* Zero times an overflowed polynomial must unbound the sum, as it spoils the score.
+                 */
                 const double coefficient = weights->coef[s * vectors + c];
-                if (coefficient != 0 || kernel->kind != PR_RBF) add_to_panel(to, c, coefficient, value, error);
+                if (coefficient != 0 || kernel->kind != PR_RBF)
+                    add_to_panel(to, c, coefficient, value, error);
             }
         }
     }
 }
 
 /* A bound is at least 2e-7 times the size of its terms, so it also tells when they are unsafe. */
-INLINE interval panel_interval(const panel *from, int64_t r, int64_t c, double intercept, double bound_scale) {
+INLINE interval panel_interval(const panel *from, int64_t r, int64_t c, double intercept,
+                               double bound_scale) {
     const double bound = from->bound[c * PANEL + r];
-    return interval_around(from->sum[c * PANEL + r], (1.001 * bound + 1e-300) * bound_scale, bound * 1e7, intercept);
+    return interval_around(from->sum[c * PANEL + r], (1.001 * bound + 1e-300) * bound_scale,
+                           bound * 1e7, intercept);
 }
 
 static void look_ahead(const pr_run *run, int64_t index, void *block) {

@@ -9,10 +9,12 @@ typedef struct {
     double low, high;
 } interval;
 
+INLINE interval whole_line(void) { return (interval){-HUGE_VAL, HUGE_VAL}; }
+
 /* For a canonical sum within `bound` of `sum`, and terms whose sizes add up to about `size`.
  * Rounding is monotonic, so the intercept needs no bound of its own. */
 INLINE interval interval_around(double sum, double bound, double size, double intercept) {
-    interval result = {-HUGE_VAL, HUGE_VAL};
+    interval result = whole_line();
     if (LIKELY(size + fabs(intercept) < SAFE)) {
         result.low = (sum - bound) + intercept;
         result.high = (sum + bound) + intercept;

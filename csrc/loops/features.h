@@ -9,7 +9,9 @@ typedef struct {
 /* Doubles in a buffer for one row, with room for vector stores past its end. */
 INLINE int64_t row_room(const pr_rows *rows) { return ROUND_UP(rows->width, 8) + 8; }
 
-INLINE int64_t stored_index(const pr_rows *rows, int64_t i) { return rows->pick ? rows->pick[i] : i; }
+INLINE int64_t stored_index(const pr_rows *rows, int64_t i) {
+    return rows->pick ? rows->pick[i] : i;
+}
 
 INLINE int64_t stored_bytes(const pr_rows *rows) {
     return rows->inputs * (rows->type == PR_FLOAT64 ? 8 : rows->type == PR_FLOAT32 ? 4 : 1);
@@ -25,12 +27,14 @@ INLINE int is_plain(const pr_rows *rows) {
 
 INLINE row_view sparse_row(const pr_rows *rows, int64_t i) {
     const int64_t *start = rows->starts + stored_index(rows, i);
-    row_view row = {(const double *)rows->values + *start, rows->columns + *start, start[1] - *start};
+    row_view row = {(const double *)rows->values + *start, rows->columns + *start,
+                    start[1] - *start};
     return row;
 }
 
 INLINE void prefetch_bytes(const void *address, int64_t bytes) {
-    for (int64_t offset = 0; offset < bytes; offset += LINE) PREFETCH((const char *)address + offset);
+    for (int64_t offset = 0; offset < bytes; offset += LINE)
+        PREFETCH((const char *)address + offset);
 }
 
 /* Also the line that an unaligned end reaches into, which no neighbour will bring. A load of
@@ -137,7 +141,8 @@ static int64_t rows_space(const pr_rows *rows) {
 static void transform(SPAN, double *out, void *space) {
     double *buffer = row_buffer(space, rows);
     for (int64_t i = start; i < stop; i++)
-        memcpy(out + i * rows->width, dense_row(rows, i, buffer), (size_t)rows->width * sizeof *out);
+        memcpy(out + i * rows->width, dense_row(rows, i, buffer),
+               (size_t)rows->width * sizeof *out);
 }
 
 static void scale_sparse(SPAN, double *out) {

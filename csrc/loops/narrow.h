@@ -38,7 +38,8 @@ INLINE void write_narrow(const double *x, int64_t width, double sign, float *out
         unit = (float)MAX(largest * (1 / NARROW_LIMIT), 1e-30);
         const vd inverse = vd_set(1 / (double)unit);
         int16_t *q = integers_of(out);
-        for (int64_t j = 0; j < whole; j += VD) vd_store_i16(q + j, vd_mul(vd_load(x + j), inverse));
+        for (int64_t j = 0; j < whole; j += VD)
+            vd_store_i16(q + j, vd_mul(vd_load(x + j), inverse));
         if (whole < width) vd_store_i16(q + whole, vd_mul(rest, inverse));
     }
     *out = (float)sign * unit;
@@ -73,10 +74,12 @@ INLINE double narrow_update(float *w, double norm, double step, const float *row
     const vf narrow_factor = vf_set((float)factor);
     const int16_t *q = integers_of(row);
     int64_t j = 0;
-    for (; j + VF <= width; j += VF) vf_store(w + j, vf_mul_add(narrow_factor, vf_load_i16(q + j), vf_load(w + j)));
+    for (; j + VF <= width; j += VF)
+        vf_store(w + j, vf_mul_add(narrow_factor, vf_load_i16(q + j), vf_load(w + j)));
     if (j < width) { /* the lanes past the row must stay zero */
         static const float ones_then_zeros[32] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-        const vf rest = vf_mul_add(vf_load(ones_then_zeros + 16 - (width - j)), vf_load_i16(q + j), vf_set(0));
+        const vf rest =
+            vf_mul_add(vf_load(ones_then_zeros + 16 - (width - j)), vf_load_i16(q + j), vf_set(0));
         vf_store(w + j, vf_mul_add(narrow_factor, rest, vf_load(w + j)));
     }
     return norm;
@@ -86,15 +89,17 @@ INLINE double narrow_update(float *w, double norm, double step, const float *row
 INLINE void narrow_leads(const float *const rows[VD], const float *w, int64_t width, double error,
                          double intercept, vd *low, vd *high) {
     vf total[VD];
-    UNROLL for (int r = 0; r < VD; r++) total[r] = vf_set(0);
+    UNROLLED_FOR (int r = 0; r < VD; r++) total[r] = vf_set(0);
     for (int64_t j = 0; j < width; j += VF) {
         const vf weights = vf_load(w + j);
-        UNROLL for (int r = 0; r < VD; r++) total[r] = vf_mul_add(weights, vf_load_i16(integers_of(rows[r]) + j), total[r]);
+        UNROLLED_FOR (int r = 0; r < VD; r++)
+            total[r] = vf_mul_add(weights, vf_load_i16(integers_of(rows[r]) + j), total[r]);
     }
     const vd signed_unit = vd_gather_f32(rows), unit = vd_abs(signed_unit);
     const vd sum = vd_mul(signed_unit, vf_sum_each(total));
     const vd offset = vd_mul(vd_div(signed_unit, unit), vd_set(intercept));
-    const vd bound = vd_mul(unit, vd_set(error + 0 * intercept)); /* NaN if the intercept overflowed */
+    const vd bound =
+        vd_mul(unit, vd_set(error + 0 * intercept)); /* NaN if the intercept overflowed */
     *low = vd_add(vd_sub(sum, bound), offset);
     *high = vd_add(vd_add(sum, bound), offset);
 }
@@ -103,25 +108,25 @@ INLINE void narrow_group(const int count, const int16_t *q, const float *w, int6
                          int64_t width, const char *ahead, float *sums) {
     const int chains = count <= 4 ? 2 : 1;
     vf total[GROUP][2];
-    UNROLL for (int c = 0; c < count; c++) total[c][0] = total[c][1] = vf_set(0);
+    UNROLLED_FOR (int c = 0; c < count; c++) total[c][0] = total[c][1] = vf_set(0);
     for (int64_t j = 0; j < width; j += chains * VF) {
         PREFETCH(ahead + 2 * j);
-        UNROLL for (int chain = 0; chain < chains; chain++) {
+        UNROLLED_FOR (int chain = 0; chain < chains; chain++) {
             const int64_t at = j + chain * VF;
             const vf x = vf_load_i16(q + at);
-            UNROLL for (int c = 0; c < count; c++)
+            UNROLLED_FOR (int c = 0; c < count; c++)
                 total[c][chain] = vf_mul_add(vf_load(w + c * stride + at), x, total[c][chain]);
         }
     }
-    UNROLL for (int c = 0; c < count; c++)
+    UNROLLED_FOR (int c = 0; c < count; c++)
         sums[c] = vf_sum(chains == 2 ? vf_add(total[c][0], total[c][1]) : total[c][0]);
 }
 
 /* sums[c] estimates the dot product of q and vector c, which starts at w[c * stride]. */
 INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_t width,
                         int64_t vectors, const char *ahead, float *sums) {
-#define TAKE_GROUPS(count)                         \
-    for (; vectors - c >= count; c += count)       \
+#define TAKE_GROUPS(count)                   \
+    for (; vectors - c >= count; c += count) \
     narrow_group(count, q, w + c * stride, stride, width, ahead, sums + c)
     int64_t c = 0;
     TAKE_GROUPS(GROUP);

@@ -16,7 +16,7 @@ static score_parts take_score_parts(arena *from, const pr_rows *rows, const pr_m
     } else {
         parts.buffers = take_rows(from, rows, TILE);
     }
-    parts.low = TAKE(from, double, TILE * vectors + VD);
+    parts.low = TAKE(from, double, TILE *vectors + VD);
     parts.high = TAKE(from, double, vectors);
     return parts;
 }
@@ -34,7 +34,8 @@ INLINE void score_tile(SPAN, const pr_weights *weights, const score_parts *parts
         if (rows->starts || stored_bytes(rows) < 2048) prefetch_row(rows, i);
     if (rows->stays_sparse || count < TILE) {
         for (int64_t r = 0; r < count; r++)
-            canonical_scores(weights, any_row(rows, start + r, parts->buffers), parts->low + r * vectors);
+            canonical_scores(weights, any_row(rows, start + r, parts->buffers),
+                             parts->low + r * vectors);
         return;
     }
     const int64_t room = is_plain(rows) ? 0 : row_room(rows);
@@ -70,8 +71,9 @@ INLINE void classify_filtered(SPAN, const pr_model *model, const score_parts *pa
         const row_view x = any_row(rows, i, parts->buffers);
         const int64_t ahead = MIN(i + distance, rows->count - 1);
         if (!is_plain(rows)) prefetch_row(rows, ahead);
-        const interval bracket = estimate_dense(w, b, x.values, x.count, tolerance,
-                                                is_plain(rows) ? dense_row(rows, ahead, NULL) : x.values);
+        const interval bracket =
+            estimate_dense(w, b, x.values, x.count, tolerance,
+                           is_plain(rows) ? dense_row(rows, ahead, NULL) : x.values);
         out[i - start] = bracket.low > 0;
         if (LIKELY(bracket.low * bracket.high > 0)) continue; /* one branch, whatever the class */
         const double score = canonical_dot(w, 1, x) + b;
@@ -79,10 +81,12 @@ INLINE void classify_filtered(SPAN, const pr_model *model, const score_parts *pa
     }
 }
 
-INLINE void classify_canonical(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+INLINE void classify_canonical(SPAN, const pr_model *model, const score_parts *parts,
+                               int32_t *out) {
     const int64_t vectors = model->weights.vectors;
     for (int64_t i = start; i < stop; i += TILE) {
-        score_tile(rows, i, MIN(stop - i < TILE ? stop : i + 3 * TILE, rows->count), &model->weights, parts);
+        score_tile(rows, i, MIN(stop - i < TILE ? stop : i + 3 * TILE, rows->count),
+                   &model->weights, parts);
         for (int64_t r = 0; r < MIN(TILE, stop - i); r++)
             out[i - start + r] = class_of(parts->low + r * vectors, vectors, model->tie_is_high);
     }
@@ -91,10 +95,12 @@ INLINE void classify_canonical(SPAN, const pr_model *model, const score_parts *p
 static void classify_dual(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
     const int64_t vectors = model->weights.vectors;
     double *low = parts->low, *high = parts->high;
-    fill_panel(rows, start, stop, NULL, model->kernel, &model->weights, &parts->estimates, &parts->dual);
+    fill_panel(rows, start, stop, NULL, model->kernel, &model->weights, &parts->estimates,
+               &parts->dual);
     for (int64_t r = 0; r < stop - start; r++) {
         for (int64_t c = 0; c < vectors; c++) {
-            const interval bracket = panel_interval(&parts->estimates, r, c, model->weights.intercept[c], model->bound_scale);
+            const interval bracket = panel_interval(
+                &parts->estimates, r, c, model->weights.intercept[c], model->bound_scale);
             low[c] = bracket.low;
             high[c] = bracket.high;
         }
@@ -103,16 +109,20 @@ static void classify_dual(SPAN, const pr_model *model, const score_parts *parts,
         if (vectors == 1) clear = low[0] > 0 || high[0] < 0;
         const double *x = clear ? NULL : dense_row(rows, start + r, parts->dual.row);
         for (int64_t c = 0; !clear && c < vectors; c++)
-            if (high[c] >= to_beat) low[c] = canonical_dual(model->kernel, &model->weights, c, x, parts->dual.support);
+            if (high[c] >= to_beat)
+                low[c] = canonical_dual(model->kernel, &model->weights, c, x, parts->dual.support);
         out[r] = class_of(low, vectors, model->tie_is_high);
     }
 }
 
 /* At most PANEL rows. */
 static void classify(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
-    if (model->kernel) classify_dual(rows, start, stop, model, parts, out);
-    else if (model->weights.vectors == 1 && !rows->stays_sparse) classify_filtered(rows, start, stop, model, parts, out);
-    else classify_canonical(rows, start, stop, model, parts, out);
+    if (model->kernel)
+        classify_dual(rows, start, stop, model, parts, out);
+    else if (model->weights.vectors == 1 && !rows->stays_sparse)
+        classify_filtered(rows, start, stop, model, parts, out);
+    else
+        classify_canonical(rows, start, stop, model, parts, out);
 }
 
 static int64_t predict(SPAN, const pr_model *model, int32_t *out, void *space) {

@@ -9,18 +9,19 @@ typedef struct {
     int64_t stride;  /* the block's rows, rounded up */
     double *columns; /* dense rows, in groups of width x VOTE_LANES */
     double *buffer, *voter_buffer;
-    double *sums, *votes; /* vectors x stride; the sums lack the intercept */
+    double *sums, *votes;           /* vectors x stride; the sums lack the intercept */
     double *top, *winner, *spoiled; /* stride */
 } polling_place;
 
-static polling_place take_polling_place(arena *from, const pr_rows *rows, int64_t count, const pr_ballot *ballot) {
+static polling_place take_polling_place(arena *from, const pr_rows *rows, int64_t count,
+                                        const pr_ballot *ballot) {
     polling_place place;
     place.stride = ROUND_UP(count, VOTE_LANES);
     place.columns = TAKE(from, double, rows->stays_sparse ? 0 : rows->width * place.stride);
     place.buffer = take_rows(from, rows, 1);
     place.voter_buffer = take_rows(from, &ballot->voters, 1);
-    place.sums = TAKE(from, double, ballot->start.vectors * place.stride);
-    place.votes = TAKE(from, double, ballot->start.vectors * place.stride);
+    place.sums = TAKE(from, double, ballot->start.vectors *place.stride);
+    place.votes = TAKE(from, double, ballot->start.vectors *place.stride);
     place.top = TAKE(from, double, place.stride);
     place.winner = TAKE(from, double, place.stride);
     place.spoiled = TAKE(from, double, place.stride);
@@ -41,7 +42,8 @@ static void rescore(SPAN, const pr_weights *weights, int64_t c, const polling_pl
     double *sums = place->sums + c * place->stride;
     if (rows->stays_sparse) {
         for (int64_t i = start; i < stop; i++)
-            sums[i - start] = canonical_dot(weights->coef + c, weights->vectors, sparse_row(rows, i));
+            sums[i - start] =
+                canonical_dot(weights->coef + c, weights->vectors, sparse_row(rows, i));
         return;
     }
     for (int64_t r = 0; r < place->stride; r += VOTE_LANES) {
@@ -49,23 +51,27 @@ static void rescore(SPAN, const pr_weights *weights, int64_t c, const polling_pl
         vd total[4] = {vd_set(0), vd_set(0), vd_set(0), vd_set(0)};
         for (int64_t j = 0; j < rows->width; j++, column += VOTE_LANES) {
             const vd w = vd_set(weights->coef[j * weights->vectors + c]);
-            UNROLL for (int v = 0; v < 4; v++) total[v] = vd_add(total[v], vd_mul(w, vd_load(column + v * VD)));
+            UNROLLED_FOR (int v = 0; v < 4; v++)
+                total[v] = vd_add(total[v], vd_mul(w, vd_load(column + v * VD)));
         }
-        UNROLL for (int v = 0; v < 4; v++) vd_store(sums + r + v * VD, total[v]);
+        UNROLLED_FOR (int v = 0; v < 4; v++) vd_store(sums + r + v * VD, total[v]);
     }
 }
 
 static void tally(const pr_ballot *ballot, const polling_place *place, double survived) {
     const int64_t vectors = ballot->start.vectors, stride = place->stride;
-    double *RESTRICT top = place->top, *RESTRICT winner = place->winner, *RESTRICT spoiled = place->spoiled;
+    double *RESTRICT top = place->top, *RESTRICT winner = place->winner,
+                     *RESTRICT spoiled = place->spoiled;
     const double at_zero = ballot->tie_is_high ? survived : -survived;
     if (survived == 0) return;
     for (int64_t r = 0; ballot->argmax && r < stride; r++) top[r] = -HUGE_VAL;
     for (int64_t step = 0; step < vectors; step++) {
         const int64_t c = ballot->tie_is_high ? vectors - 1 - step : step;
-        const double *RESTRICT sums = place->sums + c * stride, b = ballot->start.intercept[c], index = (double)c;
+        const double *RESTRICT sums = place->sums + c * stride, b = ballot->start.intercept[c],
+                               index = (double)c;
         double *RESTRICT votes = place->votes + c * stride;
-        for (int64_t r = 0; r < stride; r++) spoiled[r] += 0 * (sums[r] + b); /* NaN unless finite */
+        for (int64_t r = 0; r < stride; r++)
+            spoiled[r] += 0 * (sums[r] + b); /* NaN unless finite */
         if (ballot->argmax)
             for (int64_t r = 0; r < stride; r++) {
                 const double score = sums[r] + b, leader = winner[r];
@@ -76,23 +82,27 @@ static void tally(const pr_ballot *ballot, const polling_place *place, double su
             for (int64_t r = 0; r < stride; r++)
                 votes[r] += sums[r] + b > 0 ? survived : sums[r] + b < 0 ? -survived : at_zero;
     }
-    for (int64_t r = 0; ballot->argmax && r < stride; r++) place->votes[(int64_t)winner[r] * stride + r] += survived;
+    for (int64_t r = 0; ballot->argmax && r < stride; r++)
+        place->votes[(int64_t)winner[r] * stride + r] += survived;
 }
 
 static void open_polls(SPAN, const pr_ballot *ballot, const polling_place *place) {
     const int64_t vectors = ballot->start.vectors;
     for (int64_t r = 0; r < place->stride; r++) {
         place->spoiled[r] = place->winner[r] = 0;
-        for (int64_t c = 0; c < vectors; c++) place->sums[c * place->stride + r] = place->votes[c * place->stride + r] = 0;
+        for (int64_t c = 0; c < vectors; c++)
+            place->sums[c * place->stride + r] = place->votes[c * place->stride + r] = 0;
         if (rows->stays_sparse) continue;
         const double *x = start + r < stop ? dense_row(rows, start + r, place->buffer) : NULL;
         for (int64_t j = 0; j < rows->width; j++) *cell_of(place, rows->width, r, j) = x ? x[j] : 0;
     }
-    for (int64_t c = 0; ballot->start.coef && c < vectors; c++) rescore(rows, start, stop, &ballot->start, c, place);
+    for (int64_t c = 0; ballot->start.coef && c < vectors; c++)
+        rescore(rows, start, stop, &ballot->start, c, place);
     tally(ballot, place, (double)(ballot->log.count ? ballot->log.visit[0] : ballot->visits));
 }
 
-static void vote(SPAN, const pr_ballot *ballot, int64_t first, int64_t last, double *out, void *space) {
+static void vote(SPAN, const pr_ballot *ballot, int64_t first, int64_t last, double *out,
+                 void *space) {
     arena from = arena_at(space);
     const polling_place place = take_polling_place(&from, rows, stop - start, ballot);
     const pr_weights *weights = &ballot->start;
@@ -102,7 +112,8 @@ static void vote(SPAN, const pr_ballot *ballot, int64_t first, int64_t last, dou
         const int64_t c = log->vector[entry];
         const double step = log->step[entry];
         if (weights->coef) {
-            canonical_update(weights, NULL, c, step, 0, any_row(&ballot->voters, log->row[entry], place.voter_buffer));
+            canonical_update(weights, NULL, c, step, 0,
+                             any_row(&ballot->voters, log->row[entry], place.voter_buffer));
             rescore(rows, start, stop, weights, c, &place);
         } else {
             for (int64_t r = 0; r < place.stride; r += VOTE_LANES) {
@@ -112,13 +123,18 @@ static void vote(SPAN, const pr_ballot *ballot, int64_t first, int64_t last, dou
             }
         }
         weights->intercept[c] += step * ballot->intercept_step;
-        tally(ballot, &place, (double)((entry + 1 < log->count ? log->visit[entry + 1] : ballot->visits) - log->visit[entry]));
+        tally(ballot, &place,
+              (double)((entry + 1 < log->count ? log->visit[entry + 1] : ballot->visits) -
+                       log->visit[entry]));
     }
     for (int64_t r = 0; last == log->count && r < stop - start; r++)
         for (int64_t c = 0; c < weights->vectors; c++)
-            out[(start + r) * weights->vectors + c] = place.votes[c * place.stride + r] + place.spoiled[r];
+            out[(start + r) * weights->vectors + c] =
+                place.votes[c * place.stride + r] + place.spoiled[r];
 }
 
-static void winners(const double *tallies, int64_t count, int64_t vectors, int tie_is_high, int32_t *out) {
-    for (int64_t i = 0; i < count; i++) out[i] = class_of(tallies + i * vectors, vectors, tie_is_high);
+static void winners(const double *tallies, int64_t count, int64_t vectors, int tie_is_high,
+                    int32_t *out) {
+    for (int64_t i = 0; i < count; i++)
+        out[i] = class_of(tallies + i * vectors, vectors, tie_is_high);
 }

@@ -107,7 +107,8 @@ class Parser(ArgumentParser):
             if kind is not bool:
                 details = {"action": "append"} if kind is list else {"type": kind}
                 details["metavar"] = shown
-            group.add_argument(flag(name), default=SUPPRESS, help=text, **details)
+            flags = [flag(name), *["--seed"] * (name == "random_state")]
+            group.add_argument(*flags, default=SUPPRESS, help=text, **details)
 
     def add_training(self, preset: str | None) -> None:
         self.add_argument(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import comb, log10
 from typing import Any, Union
 
-from .buffers import Buffer, HoldsBuffers, copied
+from .buffers import Buffer, HoldsBuffers, code_of
 from .errors import InputError
 from .limits import MAX_CELLS, MAX_COLUMNS
 
@@ -107,10 +107,7 @@ class RowStore:
 
     def append(self, row: Row) -> None:
         if self.starts is None:
-            row = densified(row, self.inputs)
-            if isinstance(row, memoryview) and row.format == "d" and isinstance(self.values, array):
-                row = copied(row)  # arrays extend each other without boxing the numbers
-            self.values.extend(row)
+            self.values.extend(densified(row, self.inputs))
         else:
             cells = row if isinstance(row, dict) else {j: v for j, v in enumerate(row) if v}
             self.columns.extend(cells)
@@ -154,8 +151,12 @@ def _cells(row: Row) -> tuple[tuple[int, float], ...]:
 def collected(rows: Rows) -> RowStore:
     """A compact copy of the picked rows."""
     store = RowStore(rows.inputs, rows.is_sparse, rows.is_exact)
-    for row in rows:
-        store.append(row)
+    if rows.is_sparse or rows.is_exact:
+        for row in rows:
+            store.append(row)
+    else:
+        stored = array(code_of(rows.values), b"".join(rows.but(values=memoryview(rows.values))))  # type: ignore[arg-type]
+        store.values, store.count = array("d", stored), rows.count
     return store
 
 

@@ -10,7 +10,7 @@ from operator import add
 from typing import Any, NamedTuple
 
 from ..backends import choose_backend
-from ..core.buffers import Buffer, as_number, numbers
+from ..core.buffers import Buffer, as_number, copied, numbers
 from ..core.errors import InputError
 from ..core.inputs import Data
 from ..core.labels import read_labels
@@ -171,7 +171,7 @@ def _glance_job(settings: Settings, examples: Examples, index: int) -> Glance:
 def _summary_job(
     inputs: int, view: View, settings: Settings, examples: Examples, index: int
 ) -> Buffer:
-    return summary_of(settings, _at_width(examples, inputs), view)
+    return copied(summary_of(settings, _at_width(examples, inputs), view))
 
 
 def _pass_job(

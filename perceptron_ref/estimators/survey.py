@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import compress
 from math import frexp, fsum, inf, ldexp, sqrt
+from operator import le
 from typing import Any, NamedTuple
 
 from ..core.buffers import Buffer, as_number, numbers, zero_numbers
@@ -38,8 +40,10 @@ class Census(NamedTuple):
 
 
 def empty_summary(width: int, exact: bool) -> Buffer:
-    extremes = numbers([inf], exact) * width + numbers([-inf], exact) * width
-    return extremes + numbers([as_number(0, exact)], exact) * (2 * width)
+    summary = zero_numbers(4 * width, exact)
+    summary[:width] = numbers([inf], exact) * width
+    summary[width : 2 * width] = numbers([-inf], exact) * width
+    return summary
 
 
 def quarters(summary: Buffer) -> list[Buffer]:
@@ -104,9 +108,10 @@ def _scaling(settings: Settings, census: Census) -> tuple[Buffer, Buffer]:
         )
     lows, highs, sums, _ = quarters(census.summary(View()))
     if settings.scale == "maxabs":
-        one = as_number(1, settings.exact)
-        sizes = (-low if -low > high else high for low, high in zip(lows, highs))
-        return None, numbers((size if size > 0 else one for size in sizes), settings.exact)
+        sizes = numbers([as_number(1, settings.exact)], settings.exact) * len(lows)
+        for j in compress(range(len(lows)), map(le, lows, highs)):  # the columns that occur
+            sizes[j] = max(-lows[j], highs[j]) or sizes[j]
+        return None, sizes
 
     # A rounded mean would leave a constant column with a tiny spread, to be blown up to 1.
     means = [

@@ -18,7 +18,8 @@ ID_NAME = (
     r"(?i:(.*[ _.-])?(id|idx|uuid)|index|#|no\.?|nr\.?|row[ _.]?(names?|numbers?)?|serial|s\.?no\.?"
     r"|(sample|obs|observation|case|record)([ _.]?(no\.?|number))?|unnamed: \d+)|.*[a-z](Id|ID)"
 )
-ROWS_TO_KNOW_A_COUNTER = 10  # in fewer, 1, 2, 3 is more likely a feature of an exercise
+# In fewer rows, 1, 2, 3 is more likely a feature of an exercise: more so if it has a name.
+ROWS_TO_KNOW_A_COUNTER, ROWS_TO_DOUBT_A_NAME = 10, 25
 ROWS_TO_KNOW_NAMES = 4
 
 
@@ -133,7 +134,8 @@ def _why_no_feature(layout: Layout, k: int, cells: tuple[str, ...], is_text: boo
         return "row ids"
     if is_text:
         return "row names" if len(cells) >= ROWS_TO_KNOW_NAMES else None
-    if len(cells) < ROWS_TO_KNOW_A_COUNTER or not "".join(cells).isdigit():
+    enough = ROWS_TO_DOUBT_A_NAME if layout.names[k] else ROWS_TO_KNOW_A_COUNTER
+    if len(cells) < enough or not "".join(cells).isdigit():
         return None
     if counts_up(cells) and (k == 0 or float(cells[0]) <= 1):
         return "counter"

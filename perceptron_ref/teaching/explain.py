@@ -41,6 +41,9 @@ class Match(dict[str, Any]):
     flipped: bool
     slip: str
 
+    def __bool__(self) -> bool:
+        return True  # also when it needs no option
+
     def __str__(self) -> str:
         options = ", ".join(f"{name}={brief(value)}" for name, value in self.items())
         return "\n".join([f"Perceptron({options})", *(f"  - {note}" for note in self.notes)])

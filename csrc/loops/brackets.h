@@ -1,0 +1,113 @@
+/* Brackets around the scores of the visited row, from rough to canonical. */
+
+/* Sparse rows reach all over the weights, where the processor cannot foresee it. */
+INLINE void prefetch_weights(const pr_run *run, const int64_t vectors, int64_t position) {
+    if (position >= run->length || run->rows.width * vectors < 1 << 16) return;
+    const row_view x = sparse_row(&run->rows, run->order ? run->order[position] : position);
+    for (int64_t j = 0; j < x.count; j++)
+        prefetch_alone(run->weights.coef + x.columns[j] * vectors, 8 * MAX(vectors, VD));
+}
+
+/* Brackets every score of the visited row, and starts to fetch the row `ahead`. */
+INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, workspace *work,
+                        visit *now, int64_t ahead) {
+    const pr_rows *rows = &run->rows;
+    const double *b = run->weights.intercept;
+    if (method == CANONICAL) {
+        if (ahead != now->row) prefetch_row(rows, ahead);
+        if (rows->stays_sparse && vectors > 1) prefetch_weights(run, vectors, now->position + 2);
+        canonical_scores(&run->weights, features_of(run, work, now), work->low);
+    } else if (method == FLOAT64) {
+        const double *x = features_of(run, work, now).values;
+        const double *next = is_plain(rows) ? dense_row(rows, ahead, NULL) : x;
+        if (!is_plain(rows)) prefetch_row(rows, ahead);
+        set_bracket(work, 0, estimate_dense(work->w, b[0], x, rows->width, work->tolerance, next));
+        for (int64_t c = 1; c < vectors; c++)
+            set_bracket(work, c,
+                        estimate_dense(work->w + c * work->stride, b[c], x, rows->width,
+                                       work->tolerance, NULL));
+    } else if (method == NARROW) {
+        const float *row = narrow_at(run, now->row);
+        const double unit = fabsf(*row);
+        narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors,
+                    (const char *)narrow_at(run, ahead), work->sums);
+        for (int64_t c = 0; c < vectors; c++) {
+            const double size = unit * work->norms[c];
+            set_bracket(work, c,
+                        interval_around(unit * (double)work->sums[c], size * work->narrow_tolerance,
+                                        size, b[c]));
+        }
+    } else {
+        if (now->position >= run->ahead_stop) {
+            run->ahead_start = now->position;
+            run->ahead_stop = MIN(now->position + PANEL, run->length);
+            const panel first = panel_of(run, 0);
+            fill_panel(rows, run->ahead_start, run->ahead_stop, run->order, run->kernel,
+                       &run->weights, &first, &work->dual);
+        }
+        const int64_t offset = now->position - run->ahead_start;
+        const panel own = panel_of(run, offset / PANEL);
+        for (int64_t c = 0; c < vectors; c++)
+            set_bracket(work, c, panel_interval(&own, offset % PANEL, c, b[c], run->bound_scale));
+    }
+}
+
+/* Tightens a bracket to the float64 estimate, or with `exactly` to the canonical score.
+ * Returns 0 if that score is not finite. */
+OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exactly) {
+    if (work->pending_count) {
+        apply_pending(run, work, work->pending_count);
+        now->x.values = NULL; /* its buffer was used */
+    }
+    const row_view x = features_of(run, work, now);
+    const double b = run->weights.intercept[c];
+    if (!exactly) {
+        run->close_calls++;
+        set_bracket(work, c,
+                    estimate_dense(work->w + c * work->stride, b, x.values, x.count,
+                                   work->tolerance, NULL));
+        return 1;
+    }
+    work->low[c] = work->high[c] =
+        run->kernel ? canonical_dual(run->kernel, &run->weights, c, x.values, work->dual.support)
+                    : canonical_dot(work->w + c * work->stride, 1, x) + b;
+    return all_finite(work->low + c, 1);
+}
+
+/* What screening needs of a run, in locals, which no store can be thought to change. */
+typedef struct {
+    const char *rows;
+    const int32_t *order;
+    int64_t width, stride;
+} narrow_rows;
+
+INLINE const float *screened_at(narrow_rows from, int64_t position) {
+    return (const float *)(from.rows +
+                           (from.order ? from.order[position] : position) * from.stride);
+}
+
+INLINE void fetch_batch(const pr_run *run, narrow_rows from, int64_t position) {
+    if (!from.order) prefetch_bytes(screened_at(from, position), VD * from.stride);
+    for (int r = 0; from.order && r < VD; r++) {
+        prefetch_alone(screened_at(from, position + r), 4 + 2 * ROUND_UP(from.width, VF));
+        PREFETCH(run->targets + from.order[position + r]);
+    }
+}
+
+/* With one weight vector: of the VD rows from `position` on, those that are not surely right and
+ * those that are surely wrong, a bit for each. Rows from `stop` on repeat the one before. */
+INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_rows from,
+                             int64_t position, int64_t stop, unsigned *wrong) {
+    const float *rows[VD];
+    if (LIKELY(position + VD <= stop)) {
+        UNROLLED_FOR (int r = 0; r < VD; r++) rows[r] = screened_at(from, position + r);
+    } else {
+        UNROLLED_FOR (int r = 0; r < VD; r++)
+            rows[r] = screened_at(from, MIN(position + r, stop - 1));
+    }
+    vd low, high;
+    const double error = work->norms[0] * work->narrow_tolerance;
+    narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], &low, &high);
+    *wrong = vd_greater(vd_set(run->rule.margin), high);
+    return ~vd_greater(low, vd_set(run->rule.margin)) & ((1u << VD) - 1);
+}

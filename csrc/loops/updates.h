@@ -1,0 +1,133 @@
+/* Updates of the weights, in whichever form a method keeps them. */
+
+/* Adds step*x to a copied vector. The lanes past the row stay zero. With `narrowed` the
+ * float32 copy is made afresh. */
+INLINE void update_copy(const int narrowed, const int averaged, workspace *work, int64_t c,
+                        double step, double earlier_visits, row_view x) {
+    double *w = work->w + c * work->stride, *lag = work->lag + c * work->stride;
+    float *w32 = work->w32 + c * work->stride;
+    vd norm = vd_set(0);
+    for (int64_t j = 0; j < x.count; j += VD) {
+        const vd value = LIKELY(j + VD <= x.count)
+                             ? vd_load(x.values + j)
+                             : vd_load_some(x.values + j, first_lanes(x.count - j));
+        const vd change = vd_mul(vd_set(step), value), updated = vd_add(vd_load(w + j), change);
+        vd_store(w + j, updated);
+        if (averaged)
+            vd_store(lag + j, vd_add(vd_load(lag + j), vd_mul(vd_set(earlier_visits), change)));
+        if (narrowed) {
+            vd_store_f32(w32 + j, updated);
+            norm = vd_add(norm, vd_abs(updated));
+        }
+    }
+    if (narrowed) {
+        double sum, unused;
+        vd_sum_both(norm, norm, &sum, &unused);
+        work->norms[c] = narrow_norm(sum);
+    }
+}
+
+INLINE void update_narrow(const pr_run *run, workspace *work, const pending_update *next) {
+    const int64_t c = next->vector;
+    work->norms[c] = narrow_update(work->w32 + c * work->stride, work->norms[c], next->step,
+                                   narrow_at(run, next->row), run->rows.width);
+}
+
+INLINE int changes_vector(const pending_update *updates, int64_t count, int64_t vector) {
+    for (int64_t i = 0; i < count; i++)
+        if (updates[i].vector == vector) return 1;
+    return 0;
+}
+
+/* Gives the oldest `count` pending updates to the real weights, and renews their float32 copies. */
+OUTLINE void apply_pending(const pr_run *run, workspace *work, int64_t count) {
+    pending_update *pending = work->pending;
+    const int averaged = run->lag.coef != NULL;
+    row_view x = {NULL, NULL, 0};
+    for (int64_t i = 0; i < count; i++) {
+        const pending_update *next = pending + i;
+        if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
+        if (changes_vector(next + 1, count - i - 1, next->vector))
+            update_copy(0, averaged, work, next->vector, next->step, next->earlier_visits, x);
+        else
+            update_copy(1, averaged, work, next->vector, next->step, next->earlier_visits, x);
+    }
+    for (int64_t i = count; i < work->pending_count; i++)
+        if (changes_vector(pending, count, pending[i].vector))
+            update_narrow(run, work, pending + i);
+    work->pending_count -= count;
+    for (int64_t i = 0; i < work->pending_count; i++) pending[i] = pending[count + i];
+}
+
+/* The real row is in slow memory, so training goes on with the narrow one while it is fetched. */
+INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t c, double step) {
+    const int64_t count = work->pending_count;
+    const int is_new_row = count == 0 || work->pending[count - 1].row != now->row;
+    if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
+        /* Short rows come so fast that the newest would still have to be waited for. */
+        apply_pending(run, work, run->rows.width < 128 ? count - count / 3 : count);
+        now->x.values = NULL; /* its buffer was used */
+    }
+    const pending_update next = {now->row, c, step, (double)now->earlier_visits};
+    work->pending[work->pending_count++] = next;
+    update_narrow(run, work, &next);
+    if (is_new_row) prefetch_row(&run->rows, now->row);
+}
+
+static void update_dual(pr_run *run, workspace *work, const visit *now, int64_t c, double step) {
+    pr_kernel *kernel = run->kernel;
+    if (!run->slots[now->row]) {
+        const int64_t fresh = kernel->support.count++;
+        ((int32_t *)kernel->support.pick)[fresh] = (int32_t)stored_index(&run->rows, now->row);
+        run->slots[now->row] = (int32_t)fresh + 1;
+        run->joined[fresh] = (int32_t)now->row;
+        pack_support(kernel, fresh, fresh + 1, work->dual.support);
+    }
+    const int32_t slot = run->slots[now->row] - 1;
+    const double one = 1;
+    const row_view unit_row = {&one, &slot, 1};
+    canonical_update(&run->weights, run->lag.coef, c, step, (double)now->earlier_visits, unit_row);
+    const int64_t estimated = run->ahead_stop - run->ahead_start;
+    for (int64_t index = (now->position + 1 - run->ahead_start) / PANEL; index * PANEL < estimated;
+         index++) {
+        const panel later = panel_of(run, index);
+        adjust_panel(kernel, &later, slot, c, step);
+    }
+}
+
+INLINE void update(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
+                   double step) {
+    const double earlier = (double)now->earlier_visits;
+    if (method == DUAL)
+        update_dual(run, work, now, c, step);
+    else if (method == CANONICAL)
+        canonical_update(&run->weights, run->lag.coef, c, step, earlier, now->x);
+    else if (method == NARROW)
+        defer_update(run, work, now, c, step);
+    else
+        update_copy(0, run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now));
+    const double change = step * run->rule.intercept_step;
+    run->weights.intercept[c] += change;
+    if (run->lag.coef) run->lag.intercept[c] += earlier * change;
+    pr_log *log = &run->log;
+    if (log->visit) {
+        log->visit[log->count] = now->earlier_visits;
+        log->row[log->count] = (int32_t)now->row;
+        log->vector[log->count] = (int32_t)c;
+        log->step[log->count++] = step;
+    }
+}
+
+INLINE double weight_of(const pr_run *run, int64_t row, int is_own) {
+    const double weight = run->sample_weight ? run->sample_weight[row] : 1;
+    if (!run->own_weight) return weight;
+    const double *const by_class[2] = {run->rest_weight, run->own_weight};
+    return by_class[is_own][run->targets[row]] * weight;
+}
+
+/* The update of one vector on its own, for a row with the sign of t. */
+INLINE void update_alone(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
+                         double t) {
+    update(method, run, work, now, c,
+           copysign(run->rule.eta0, t) * weight_of(run, now->row, t > 0));
+}

@@ -1,0 +1,106 @@
+/* What a training call works on, beside the run itself. */
+
+enum {
+    CANONICAL, /* the scores themselves, on the weights in place */
+    FLOAT64,   /* estimate_dense, on aligned copies of the weight vectors */
+    NARROW,    /* narrow_sums, and then as FLOAT64 */
+    DUAL       /* a panel of kernel estimates */
+};
+
+/* An update that the float32 weights have, and the real ones will get once its row is fetched. */
+typedef struct {
+    int64_t row, vector;
+    double step, earlier_visits;
+} pending_update;
+
+typedef struct {
+    double *low, *high; /* the brackets of the visited row */
+    double *buffer;     /* for its features */
+    int64_t stride;     /* between the copied vectors in w, lag and w32 */
+    double *w, *lag;
+    float *w32, *sums;
+    double *norms; /* narrow_norm of each vector */
+    double tolerance, narrow_tolerance;
+    pending_update pending[MOST_PENDING];
+    int64_t pending_count, pending_limit;
+    dual_space dual;
+} workspace;
+
+typedef struct {
+    int64_t row, position, earlier_visits;
+    row_view x; /* x.values is NULL until the features are needed */
+} visit;
+
+static int method_for(const pr_run *run) {
+    if (run->kernel) return DUAL;
+    if (run->narrow) return NARROW;
+    /* Adding up the lanes of an estimate costs more than it saves on short rows. */
+    const int64_t vectors = run->weights.vectors;
+    const int64_t longest_short_row = vectors == 1 ? 4 : vectors < VD ? 8 * vectors : 16 * VD;
+    return run->rows.stays_sparse || run->rows.width <= longest_short_row ? CANONICAL : FLOAT64;
+}
+
+static workspace take_workspace(arena *from, const pr_run *run) {
+    const int64_t vectors = run->weights.vectors, width = run->rows.width;
+    workspace work = {0};
+    if (run->kernel) work.dual = take_dual_space(from, &run->rows, run->kernel);
+    work.low = TAKE(from, double, vectors);
+    work.high = TAKE(from, double, vectors);
+    work.buffer = take_rows(from, &run->rows, 1);
+    if (run->kernel || run->rows.stays_sparse) return work;
+    work.stride = ROUND_UP(width, 2 * VF);
+    work.w = TAKE(from, double, vectors *work.stride);
+    work.lag = TAKE(from, double, run->lag.coef ? vectors * work.stride : 0);
+    work.w32 = TAKE(from, float, vectors *work.stride);
+    work.sums = TAKE(from, float, vectors);
+    work.norms = TAKE(from, double, vectors);
+    work.tolerance = float64_tolerance(width, run->bound_scale);
+    work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);
+    /* Each pending update loosens the bound, and long rows leave more time for fetching. */
+    work.pending_limit = MIN(1 + 1024 * vectors / (width + 1), MOST_PENDING);
+    return work;
+}
+
+static int64_t advance_space(const pr_run *run) {
+    arena measure = arena_at(NULL);
+    take_workspace(&measure, run);
+    return arena_size(&measure);
+}
+
+INLINE row_view features_of(const pr_run *run, workspace *work, visit *now) {
+    if (!now->x.values) now->x = any_row(&run->rows, now->row, work->buffer);
+    return now->x;
+}
+
+INLINE void set_bracket(workspace *work, int64_t c, interval bracket) {
+    work->low[c] = bracket.low;
+    work->high[c] = bracket.high;
+}
+
+static void transpose(const pr_weights *from, int64_t width, double *copies, int64_t stride,
+                      int back) {
+    for (int64_t c = 0; c < from->vectors; c++) {
+        double *copy = copies + c * stride;
+        if (back)
+            for (int64_t j = 0; j < width; j++) from->coef[j * from->vectors + c] = copy[j];
+        else
+            for (int64_t j = 0; j < stride; j++)
+                copy[j] = j < width ? from->coef[j * from->vectors + c] : 0;
+    }
+}
+
+static void copy_weights(const pr_run *run, workspace *work, int back) {
+    transpose(&run->weights, run->rows.width, work->w, work->stride, back);
+    if (run->lag.coef) transpose(&run->lag, run->rows.width, work->lag, work->stride, back);
+}
+
+static void narrow_weights(const pr_run *run, workspace *work) {
+    for (int64_t c = 0; c < run->weights.vectors; c++) {
+        double sum = 0;
+        for (int64_t j = c * work->stride; j < (c + 1) * work->stride; j++) {
+            work->w32[j] = (float)work->w[j];
+            sum += fabs(work->w[j]);
+        }
+        work->norms[c] = narrow_norm(sum);
+    }
+}
