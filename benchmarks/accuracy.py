@@ -45,11 +45,20 @@ def accuracy() -> Iterator[str]:
         means.append(mean(errors))
         yield f"| {name} | {' | '.join(f'{error:.2%}' for error in (*errors, means[-1]))} |"
     ours, perceptron, logistic = means
-    yield f"\n- Error as a share of the other perceptron's: {ours / perceptron:.2f} {verdict(ours <= perceptron / 2, 'at most 0.5')}"
-    yield f"- Points above logistic regression: {100 * (ours - logistic):.2f} {verdict(ours - logistic <= 0.005, 'at most 0.5')}"
+    yield (
+        f"\n- Error as a share of the other perceptron's: {ours / perceptron:.2f} "
+        f"{verdict(ours <= perceptron / 2, 'at most 0.5')}"
+    )
+    yield (
+        f"- Points above logistic regression: {100 * (ours - logistic):.2f} "
+        f"{verdict(ours - logistic <= 0.005, 'at most 0.5')}"
+    )
     train, test = data.fashion(), data.fashion("t10k")
     own, peer = (
         m.fit(*train).score(*test)
         for m in (models["Practical preset"], linear_model.Perceptron(n_jobs=2))
     )
-    yield f"- Fashion-MNIST test accuracy: {own:.1%} {verdict(own >= 0.84, '84% or more')}; scikit-learn's default perceptron: {peer:.1%}"
+    yield (
+        f"- Fashion-MNIST test accuracy: {own:.1%} {verdict(own >= 0.84, '84% or more')}; "
+        f"scikit-learn's default perceptron: {peer:.1%}"
+    )

@@ -30,7 +30,10 @@ X = np.random.default_rng(0).normal(size=(%d, %d)); y = (X[:, 0] > X[:, 1]).asty
 Perceptron().fit(X[:40], y[:40]); open("/proc/self/clear_refs", "w").write("5"); before = {PEAK}
 Perceptron(max_iter=10, **%r).fit(X, y); print({PEAK} - before)
 """
-COMMAND = f"import sys; from perceptron_ref.cli import main; assert not main(); print({PEAK}, file=sys.stderr)"
+COMMAND = (
+    f"import sys; from perceptron_ref.cli import main; assert not main(); print({PEAK}, "
+    "file=sys.stderr)"
+)
 
 
 def bandwidth() -> Iterator[str]:
@@ -38,7 +41,10 @@ def bandwidth() -> Iterator[str]:
     with ThreadPoolExecutor(2) as pool:
         one, two = medians(halves.max, lambda: list(pool.map(np.max, halves)))
     size = halves.nbytes / 1e9
-    yield f"- Memory is read at {size / one:.0f} GB/s by one thread, and {size / two:.0f} GB/s by two."
+    yield (
+        f"- Memory is read at {size / one:.0f} GB/s by one thread, and {size / two:.0f} GB/s "
+        "by two."
+    )
 
 
 def _fit(X: data.Array, y: data.Array, **options: Any) -> Call:
@@ -49,7 +55,10 @@ def growth() -> Iterator[str]:
     for rows, width in ((1_000_000, 20), (200_000, 100), (20_000, 1_000)):
         calls = (_fit(*data.linear(count, width, 0.05)) for count in (rows, 10 * rows))
         small, large = medians(*calls, rounds=3)
-        yield f"- Ten times {rows:,} x {width:,} takes {large / small:.1f} times as long ({duration(large)})."
+        yield (
+            f"- Ten times {rows:,} x {width:,} takes {large / small:.1f} times as long "
+            f"({duration(large)})."
+        )
 
 
 def busy_core() -> Iterator[Line]:
@@ -96,7 +105,10 @@ def interrupt() -> Iterator[str]:
         lambda: KernelPerceptron().fit(X, y),
     ]
     slowest = max(map(_reaction, calls))
-    yield f"- Ctrl-C ends the slowest of five long fits in {duration(slowest)} {verdict(slowest < 0.2, 'under 0.2 s')}."
+    yield (
+        f"- Ctrl-C ends the slowest of five long fits in {duration(slowest)} "
+        f"{verdict(slowest < 0.2, 'under 0.2 s')}."
+    )
 
 
 def memory() -> Iterator[str]:
@@ -109,7 +121,8 @@ def memory() -> Iterator[str]:
         plain, scaled = (size / (8 * rows * width) for size in extra)
         fits = max(extra) <= rows * (0.6 * 8 * width + 32)
         yield (
-            f"- fit on {rows:,} x {width:,} adds {plain:.0%} of X, or {scaled:.0%} with the practical "
+            f"- fit on {rows:,} x {width:,} adds {plain:.0%} of X, or {scaled:.0%} with "
+            "the practical "
             f"options {verdict(fits, 'at most 60% and four words a row')}."
         )
     with TemporaryDirectory() as folder:

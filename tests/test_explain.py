@@ -144,6 +144,9 @@ def test_common_slips(slip):
 def test_steps_that_match():
     steps = LI_HANG.after_each_update
     assert {"order": "restart"} in explain(LI_HANG.X, LI_HANG.y, steps=steps).matches
+    X, y = datasets.iris()
+    steps = [step[6:8] for step in Perceptron(max_iter=3).trace(X, y, updates_only=True)]
+    assert explain(X, y, steps=steps).matches[0] == {"max_iter": 3}
     visits = [(step.coef, step.intercept) for step in Perceptron(eta0=0.5).trace(*AND)]
     assert explain(*AND, steps=[[0, 0, 0], *visits]).matches[0] == {"eta0": 0.5}
 
@@ -165,6 +168,12 @@ def test_the_first_step_that_differs(later, why):
     result = explain(*AND, steps=steps, train_tie="mistake", order="cyclic", eta0=1)
     assert result.first_difference.step == len(steps)
     assert why in result.first_difference.why
+
+
+def test_few_digits_do_not_match_a_far_fetched_run():
+    far_fetched = Perceptron(order="restart", eta0=6, keep="average", max_iter=3).fit(*AND)
+    assert (far_fetched.coef_, far_fetched.intercept_) == ([[2, 2]], [-5])
+    assert not explain(*AND, [2, 2], -5)
 
 
 def test_no_match_shows_the_nearest_run():

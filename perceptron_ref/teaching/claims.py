@@ -110,6 +110,9 @@ def readings(count: int, width: int, vectors: int, is_apart: bool, name: str) ->
             (("the intercept is listed last",), last),
             (("the intercept is listed first",), first),
         ]
+        layouts += [(("the intercepts follow all the weights",), list(range(count)))] * (
+            vectors > 1
+        )
     else:
         raise InputError(
             f"{name} has {count} number(s), but the model has {size} weight(s) and {vectors} "

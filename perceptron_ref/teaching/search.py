@@ -17,6 +17,7 @@ from .conventions import Convention, Exercise, flat
 WORK = 26_000_000
 VISIT_WORK, PASS_WORK, EXACT_SLOWDOWN = 8, 700, 40
 LEAST_PASSES, PLAIN_PASSES = 2, 100
+USUAL_RATES = (1, 0.1, 0.5, 0.2, 0.01, 2)
 ROUND_PASSES = (*range(5, 100, 5), *range(100, 1001, 50))
 
 
@@ -36,11 +37,26 @@ class Find(NamedTuple):
             options.get("train_tie", "mistake") != "mistake",
             options.get("train_tie") == "negative",
             options.get("fit_intercept") is False,
-            (rate != 1) + (rate not in (1, 0.1, 0.5, 0.2, 0.01, 2)),
+            (rate != 1) + (rate not in USUAL_RATES),
             2 * ("keep" in options),
             "max_iter" in options,
         ]
         return sum(costs), "exact" in options, options.get("max_iter", 0)
+
+
+class Near(NamedTuple):
+    distance: float
+    convention: Convention
+    reading: Reading
+    keep: str
+    rate: float
+    passes: int | None
+
+
+def is_precise(claim: Sequence[Printed]) -> bool:
+    """Whether it has too many digits for a far-fetched run to hit it by chance."""
+    grain = max((slack or 0.5 * value.is_integer() for value, slack in claim if value), default=1)
+    return len(claim) > 4 or grain < hypot(*(printed.value for printed in claim)) / 1000
 
 
 def inferred_factors(
@@ -50,8 +66,7 @@ def inferred_factors(
     rate, wanted = convention.rate, hypot(*(printed.value for printed in claim))
     rates = {rate: 1.0}
     if convention.scales and 1e-12 * size < wanted * rate < 1e12 * size:
-        # A second figure is only tried where the claim is too precise for a chance hit.
-        for figures in (1, 2) if max(printed.slack for printed in claim) < wanted / 1000 else (1,):
+        for figures in (1, 2) if is_precise(claim) else (1,):
             guess = float(f"{rate * wanted / size:.{figures}g}")
             rates[guess] = guess / rate
     return rates
@@ -78,7 +93,7 @@ class Search:
             "max_iter" in pinned or bool(exercise.plain.passes) or "pocket" in self.keeps
         )
         self.finds: list[Find] = []
-        self.nearest: tuple[float, Convention, Reading, str, float, int] | None = None
+        self.nearest: Near | None = None
         self.fewest_passes = inf  # that a run was cut off at
 
     def run(self, conventions: list[Convention]) -> None:
@@ -114,10 +129,18 @@ class Search:
                         hits.setdefault((k, keep, rate), count)
                         if is_clean and keep == "last":
                             hits[k, keep, rate] = count if convention.rows else None
+            near = self.nearest
+            is_final = near and (near.convention, near.keep) == (convention, "last")
+            if near and is_final and is_clean and near.passes == passes - 1 and not convention.rows:
+                self.nearest = near._replace(passes=None)  # the same weights need no max_iter
             if not is_end and passes >= least and spent + visits * visit_work > work:
                 self.fewest_passes = min(self.fewest_passes, passes)
                 break
         for (k, keep, rate), count in hits.items():
+            is_odd_rate = rate not in USUAL_RATES and "eta0" not in exercise.pinned
+            liberties = convention.oddness + (keep != self.keeps[0]) + is_odd_rate
+            if liberties > 2 and not is_precise(self.claim):
+                continue
             find = self.find(convention, self.readings[k], keep, rate, count)
             if agree(find.reading.of(find.weights), self.claim):
                 self.finds.append(find)
@@ -193,8 +216,10 @@ class Search:
                 # With enough freedom some run is always near, so a plain one counts as nearer.
                 freedom = convention.oddness + reading.cost + 2 * (keep == "average") + (rate != 1)
                 distance *= (1 + freedom) * (1 + passes * 1e-6)
-                if not convention.slip and (self.nearest is None or distance <= self.nearest[0]):
-                    self.nearest = distance, convention, reading, keep, rate, passes
+                if not convention.slip and (
+                    self.nearest is None or distance <= self.nearest.distance
+                ):
+                    self.nearest = Near(distance, convention, reading, keep, rate, passes)
 
     def find(
         self, convention: Convention, reading: Reading, keep: str, rate: float, passes: int | None
