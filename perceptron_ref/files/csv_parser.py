@@ -6,7 +6,7 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain, compress
+from itertools import chain, compress, filterfalse
 from math import fsum, isnan, nan
 from operator import itemgetter, lt
 
@@ -25,8 +25,6 @@ from .options import Options
 from .plan import expected_names, plan_from_sample, plan_from_schema
 from .table import Piece, Table, new_table
 from .text import TextFile
-
-SHRINK = 2.0**-32  # a power of two, so that sums cannot overflow and no digit changes
 
 
 class CsvParser:
@@ -195,9 +193,14 @@ class CsvParser:
             if not all(map(lt, column, column[1:])):
                 del self.counters[j]
         for j in range(width) if self.missing == "mean" and not self.schema else ():
-            present = [SHRINK * value for value in numbers[j::width] if not isnan(value)]
-            self.sums[j] = fsum([self.sums[j], *present])
-            self.holes[j] += len(numbers) // width - len(present)
+            column = numbers[j::width]
+            present = list(filterfalse(isnan, column)) if isnan(sum(column)) else column
+            self.holes[j] += len(column) - len(present)
+            try:
+                self.sums[j] = fsum([self.sums[j], *present])
+            except OverflowError:
+                problem = "its numbers are too large to take a mean of. Rescale them."
+                raise self._complaint(self.numeric[j].position)(problem, 0) from None
 
     def table(self, piece: Piece) -> Table:
         kept, numbers, label_codes, *codes = piece
@@ -220,7 +223,7 @@ class CsvParser:
             if self.holes[j] == self.count:
                 problem = f'it has no values to take a mean of. Pass ignore="{column.name}".'
                 raise self._complaint(column.position)(problem, 0)
-            fills[column.position] = self.sums[j] / (self.count - self.holes[j]) / SHRINK
+            fills[column.position] = self.sums[j] / (self.count - self.holes[j])
         for coder in self.texts.values():
             if not coder.codes:
                 raise coder.complain(f'it has no values. Pass ignore="{coder.name}".', 0)

@@ -66,7 +66,9 @@ class RowReader:
                 yield block
 
     def _is_regular(self, rows: list[list[str]]) -> bool:
-        if set(map(len, rows)) != {self.width}:
+        length, *others = set(map(len, rows))
+        spare = range(self.width, length)  # trailing delimiters leave empty cells
+        if others or length < self.width or any(any(map(itemgetter(k), rows)) for k in spare):
             return False
         firsts = set(map(itemgetter(0), rows))
         header = self.layout.header

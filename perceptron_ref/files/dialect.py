@@ -44,9 +44,11 @@ class Dialect(NamedTuple):
     ) -> Any:
         """A csv.reader that sees comments as empty lines, so that its count of lines holds."""
         mark = "\t" if self.delimiter == WIDE_GAPS else self.delimiter
-        texts = (self._regular(text, mark) for text in self._uncommented(blocks, on_comment))
-        lines = chain.from_iterable(map(io.StringIO, texts))
-        return csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+        # The reader asks for a block only when it has counted all lines of the one before.
+        texts = self._uncommented(blocks, lambda k, line: on_comment(reader.line_num + k, line))
+        lines = chain.from_iterable(_lines(self._regular(text, mark)) for text in texts)
+        reader: Any = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+        return reader
 
     def split(self, line: str) -> list[str]:
         with suppress(csv.Error):
@@ -55,30 +57,29 @@ class Dialect(NamedTuple):
 
     def records(self, head: str) -> Iterator[Record]:
         """The rows that hold anything, as far as they can be read."""
-        reader = self.reader([head])
+        reader, is_rule = self.reader([head]), re.compile(RULE).fullmatch
         with suppress(csv.Error):
             for row in reader:
                 cells = list(map(str.strip, row))
-                if any(cells) and not re.fullmatch(RULE, " ".join(cells)):
+                if any(cells) and not is_rule(" ".join(cells)):
                     yield Record(reader.line_num, cells)
 
     def _uncommented(
         self, blocks: Iterable[str], on_comment: Callable[[int, str], None]
     ) -> Iterator[str]:
-        before = quotes = 0
-        for text in blocks:
+        quotes = 0
+        for text in filter(None, blocks):
             if "#" in text:
                 lines = text.split("\n")
                 for k, line in enumerate(lines):
                     if quotes % 2 == 0 and "#" in line and self.is_comment(line):
-                        on_comment(before + k + 1, line)
+                        on_comment(k + 1, line)
                         lines[k] = ""
                     else:
                         quotes += line.count('"')
                 text = "\n".join(lines)
             elif '"' in text:
                 quotes += text.count('"')
-            before += text.count("\n")
             yield text
 
     def _regular(self, text: str, mark: str) -> str:
@@ -90,6 +91,11 @@ class Dialect(NamedTuple):
         if '"' in text and '" ' in text:  # a strict reader takes no padding after a closing quote
             text = re.sub(f'(?<=[^"{re.escape(mark)}\n])" +(?=[{re.escape(mark)}\n])', '"', text)
         return text
+
+
+def _lines(text: str) -> Iterable[str]:
+    """The reader needs the line ends only inside quotes, and is quicker without them."""
+    return io.StringIO(text) if '"' in text else text.removesuffix("\n").split("\n")
 
 
 def check_delimiter(given: object) -> str:

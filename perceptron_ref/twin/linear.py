@@ -30,6 +30,7 @@ PASSES_PER_CALL = 4096
 NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
 NARROW_PASSES = 4  # fewer do not repay making the 16-bit copy
 NARROW_WORK = 2**17  # nor does less work than this
+NARROW_CLASS_WIDTH = 48  # with several vectors, shorter rows are quicker as they are
 MOST_CLOSE_CALLS = 0.1  # per visit; each waits for a row from slow memory
 
 
@@ -123,6 +124,8 @@ class Learner:
             return False
         if Tuning.narrow is not None:
             return Tuning.narrow
+        if self.vectors > 1 and rows.width < NARROW_CLASS_WIDTH:
+            return False
         # The copy may take 60% of the memory that the input would as float64, or any small amount.
         size = 2 * rows.count * rows.width
         if size > max(0.6 * 8 * len(rows.values), 2**26) or run.restart or stretch < run.length:
