@@ -36,6 +36,8 @@ def main() -> int:
                 if isinstance(line, Line) != in_table:
                     in_table = not in_table
                     print("\n" + HEADER if in_table else "")
+                elif not in_table and "\n|---" in line:
+                    print()
                 print(line, flush=True)
                 failed |= "MISSED" in str(line)
         except MissingData as cure:

@@ -21,7 +21,7 @@ SETS = {
     "Breast Cancer": datasets.load_breast_cancer,
     "Digits": datasets.load_digits,
 }
-SPLITS = 5  # seeds of the folds, since one split of so few rows says little
+SPLITS = 25  # seeds of the folds, since one split of so few rows says little
 
 
 def accuracy() -> Iterator[str]:

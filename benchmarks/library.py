@@ -18,7 +18,7 @@ from perceptron_ref import Perceptron, datasets, polynomial_features
 
 from . import data
 from .data import Array
-from .timing import Call, Line, race
+from .timing import ROUNDS, Call, Line, race
 
 PASSES = 10
 SKLEARN = "scikit-learn"
@@ -45,7 +45,7 @@ def race_fits(
     peer: Any,
     *targets: float,
     same_rule: bool = True,
-    rounds: int = 5,
+    rounds: int = ROUNDS,
 ) -> Line:
     peers: dict[str, Call] = {SKLEARN: lambda: peer.fit(X, y)}
     must, goal = (*targets, None, None)[:2]

@@ -138,6 +138,6 @@ def memory() -> Iterator[str]:
                     arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
                 )
                 peaks[name].append(f"{int(done.stderr) / 1e6:,.0f} MB")
-    yield "\n| Peak memory | 100 MB file (13 million numbers) | 1 GB file |\n|---|---|---|"
+    yield "| Peak memory | 100 MB file (13 million numbers) | 1 GB file |\n|---|---|---|"
     for name, (small, large) in peaks.items():
         yield f"| {name} | {small} | {large} |"

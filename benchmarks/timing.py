@@ -9,7 +9,7 @@ from time import perf_counter, sleep
 from typing import Any, NamedTuple
 
 Call = Callable[[], Any]
-ROUNDS = 5
+ROUNDS = 9
 LEAST_SECONDS = 0.02  # quicker calls are repeated to fill this
 
 

@@ -23,7 +23,7 @@ from .reference_features import entries, features
 
 def score(w: Sequence[float], b: float, x: Row) -> float:
     # A loop, because sum(), math.sumprod and numpy.dot each round in a way of their own.
-    total: float = 0
+    total = b - b  # zero, as a float or a Fraction
     if type(x) is dict:
         for j, value in x.items():
             total += w[j] * value
@@ -66,7 +66,7 @@ class Learner:
     def __init__(self, run: Run, threads: int) -> None:
         self.run = run
         self.X = list(features(run.rows))
-        self.vectors = range(len(run.weights.intercept))
+        self.vectors = list(range(len(run.weights.intercept)))
         self.w = run.weights.views()
         self.u = run.lag.views() if run.lag else []
 

@@ -30,7 +30,7 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
         const float *row = narrow_at(run, now->row);
         const double unit = fabsf(*row);
         narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors,
-                    (const char *)narrow_at(run, ahead), work->sums);
+                    now->position & 1, (const char *)narrow_at(run, ahead), work->sums);
         for (int64_t c = 0; c < vectors; c++) {
             const double size = unit * work->norms[c];
             set_bracket(work, c,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import comb, log10
 from typing import Any, Union
 
-from .buffers import Buffer, HoldsBuffers, code_of
+from .buffers import Buffer, HoldsBuffers
 from .errors import InputError
 from .limits import MAX_CELLS, MAX_COLUMNS
 
@@ -93,7 +93,7 @@ class Rows(HoldsBuffers):
         return bisect_right(self.starts, index) - 1, self.columns[index]
 
 
-class RowStore:
+class RowStore(HoldsBuffers):
     """Rows that are collected one at a time, all dense or all sparse."""
 
     def __init__(self, inputs: int, sparse: bool, exact: bool = False) -> None:
@@ -151,12 +151,8 @@ def _cells(row: Row) -> tuple[tuple[int, float], ...]:
 def collected(rows: Rows) -> RowStore:
     """A compact copy of the picked rows."""
     store = RowStore(rows.inputs, rows.is_sparse, rows.is_exact)
-    if rows.is_sparse or rows.is_exact:
-        for row in rows:
-            store.append(row)
-    else:
-        stored = array(code_of(rows.values), b"".join(rows.but(values=memoryview(rows.values))))  # type: ignore[arg-type]
-        store.values, store.count = array("d", stored), rows.count
+    for row in rows:
+        store.append(row)
     return store
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from itertools import chain, zip_longest
 
 from ..backends import Backend
-from ..core.rows import collected
+from ..core.buffers import copied
+from ..core.rows import RowStore, collected
 from ..core.state import Run, Weights
 from .examples import Examples
 from .fitted import Election, Fitted, averaged, check_weights
@@ -19,7 +20,7 @@ def keep_results(
     for run in runs:
         check_weights(backend, run.weights.coef, run.weights.intercept)
     if model.kernel or model.keep == "vote":
-        _keep_rows(model, runs, examples)
+        _keep_rows(model, runs, examples, backend)
     if model.keep == "vote":
         model.elections = tuple(
             Election(start, run.log, run.visits)
@@ -37,11 +38,18 @@ def keep_results(
     model.mistakes = array("q", map(sum, zip_longest(*(r.mistakes for r in runs), fillvalue=0)))
 
 
-def _keep_rows(model: Fitted, runs: list[Run], examples: Examples) -> None:
+def _keep_rows(model: Fitted, runs: list[Run], examples: Examples, backend: Backend) -> None:
     """Copies each row that caused an update, once, and points logs and weights at the copies."""
     used = chain.from_iterable(run.support if run.log is None else run.log.row for run in runs)
     slots = {row: slot for slot, row in enumerate(dict.fromkeys(used))}
-    model.kept_rows = collected(examples.rows.picked(slots))
+    rows = examples.rows.picked(slots)
+    if rows.is_sparse:
+        model.kept_rows = collected(rows)
+    else:
+        store = model.kept_rows = RowStore(rows.inputs, sparse=False)
+        store.values, store.count = backend.features.transform(rows, 1), rows.count
+        if not model.kernel:
+            store.values = copied(store.values)  # partial_fit may add voters
     for run in runs:
         if run.log is not None:
             run.log.row = array("i", map(slots.__getitem__, run.log.row))
