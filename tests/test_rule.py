@@ -91,7 +91,7 @@ def test_a_fixed_intercept_keeps_its_start(backend):
 
 
 def test_the_generator_is_splitmix64():
-    random = Random(1234567)  # the test vector that comes with Vigna's implementation
+    random = Random(1234567)  # the usual test vector of this generator
     assert [random.bits() for _ in range(2)] == [6457827717110365317, 3203168211198807973]
 
 
