@@ -204,7 +204,7 @@ def python_backend() -> Iterator[Line]:
 
 
 def other_shapes() -> Iterator[Line]:
-    """Shapes and distributions that played no part in tuning."""
+    """Shapes and distributions unlike those with a target."""
     for rows, width, noise in (
         (2_000_000, 2, 0.05),
         (1_000_000, 7, 0.05),
