@@ -59,6 +59,7 @@ NAMED = {
     "trailing comma on the header": HEADER[:-1] + ",\n" + BODY,
     "empty first column": each_line(lambda _, line: "," + line),
     "title": "Orchard, north field\n\n" + CLEAN,
+    "end-of-file mark": CLEAN[:-1] + "\x1a",
     "padded title": "Orchard,,\nSamples:,4,\n,,\n" + CLEAN,
     "title of three cells": "Orchard, north, spring\n" + CLEAN,
     "comments": "# it's a \"test, 1\n" + HEADER + "#1.5,2,fig\n" + BODY + "  # end\n",
@@ -87,6 +88,11 @@ def test_the_same_rows(name):
     table = read({**NAMED, **UNNAMED}[name])
     assert table == ROWS
     assert table.feature_names == (["mass", "height"] if name in NAMED else ["x1", "x2"])
+
+
+def test_a_long_preamble():
+    table = read("Scale settings as of spring\nGain: 3\n" * 30 + HEADER + BODY * 30)
+    assert (table.X[:4], len(table.y), table.label_name) == (ROWS[0], 120, "fruit")
 
 
 def test_packed_files_and_encodings(write):
@@ -138,6 +144,8 @@ REFUSED = [
     ("1 1:0.5 2:1\n-1 1:2 2:3\n", "svmlight"),
     ("", "no rows"),
     (HEADER, "no rows"),
+    ("400,410,y\n1.5,2,0\n3,4,1\n", "line 1.*could be a header or data"),
+    ("id,y\n1,a\n2,b\n", "no column to use"),
     ("y\n0\n1\n", "no column to use"),
 ]
 

@@ -13,7 +13,7 @@ FLAG_NAMES = (
 )
 WORD_NAMES = (
     "margin|order|init|keep|multiclass|scale|degree|exact|backend|kernel|gamma|coef0|label|ignore"
-    "|text|classes|missing|header|delimiter|decimal|encoding|cv|digits|frames|timeout"
+    "|features|text|classes|missing|header|delimiter|decimal|encoding|cv|digits|frames|timeout"
 )
 
 

@@ -122,8 +122,8 @@ def guess_dialect(head: str, delimiter: str | None) -> Dialect:
 
 def _fit(dialect: Dialect, head: str) -> float:
     """High if the rows come out equally long and their cells as numbers."""
-    rows = [record.cells for record in islice(dialect.records(head), 40)]
-    rows = rows[len(rows) // 3 :]  # past any title
+    rows = [record.cells for record in islice(dialect.records(head), 200)]
+    rows = rows[len(rows) // 3 :][-30:]  # past any title
     width, count = max(Counter(map(len, rows)).items(), key=lambda pair: pair[::-1], default=(0, 0))
     if width < 2:
         return 0

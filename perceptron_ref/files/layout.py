@@ -47,7 +47,7 @@ class _Body:
     """What a typical row of data looks like."""
 
     def __init__(self, records: list[Record]) -> None:
-        rows = [record.cells for record in records[:100]]
+        rows = [record.cells for record in records[:200][-100:]]
         numbered = [row for row in rows if any(map(is_number, row))]
         self.rows = (
             numbered if any(row in numbered for row in rows[-3:]) else rows[len(rows) // 3 :]
@@ -106,6 +106,8 @@ class _Body:
         words = [row[k] for k in strangers] + [row[k] for k in self.numeric]
         if any(folded(word) in LABEL_WORDS for word in words):
             return True
+        if self.numeric[-1] == self.width - 1 > 0 and row[self.width - 1][:1].isalpha():
+            return False if is_missing_number(row[self.width - 1]) else None
         numbers = [row[k] for k in self.numeric if row[k]]
         if len(numbers) > 1 and counts_up(numbers) and (strangers or numbers[0] == "0"):
             has_fractions = any("." in "".join(self.others(row, k)) for k in self.numeric)
@@ -194,7 +196,7 @@ def _odd_header(
     if sum(map(bool, title)) < 2:
         return None, skipped
     row_names = [record.cells[0] for record in records[first:]]
-    are_names = counts_up(row_names) or 0 in body.text or '"' in above
+    are_names = (len(row_names) > 2 and counts_up(row_names)) or 0 in body.text or '"' in above
     if len(title) == body.width - 1 and are_names and len(set(row_names)) == len(row_names):
         return ["", *title], line
     raise text.error(

@@ -99,13 +99,13 @@ def plan_from_sample(text: TextFile, layout: Layout, options: Options) -> Plan:
         reason = k not in literal and _why_no_feature(layout, k, sample[k], is_text[k])
         if reason == "counter" and len(positions) > len(counters) + 1:
             counters.add(k)
-        elif reason and reason != "counter" and len(positions) > 1:
+        elif reason and reason != "counter" and (len(positions) > 1 or _is_named_as_id(layout, k)):
             left_out[layout.name(k)] = reason
             positions.remove(k)
     if not positions:
         raise text.error(
-            "it has no column to use as a feature. If its cells are separated in an unusual way, "
-            'name the mark, such as delimiter=":".'
+            "it has no column to use as a feature. Name one with features=NAME, or if its cells "
+            'are separated in an unusual way, the mark, such as delimiter=":".'
         )
     _refuse_repeated_names(text, layout, positions if label is None else [*positions, label])
     columns = [Column(layout.name(k), k, () if is_text[k] else None) for k in positions]

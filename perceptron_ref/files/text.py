@@ -84,7 +84,7 @@ class TextFile:
         if len(end) == MAX_LINE:
             line = self.lines_read + text.count("\n") + 1
             raise self.error(f"it is longer than the limit of {MAX_LINE:,} characters.", line)
-        text += end
+        text = (text + end).removesuffix("\x1a")  # with which DOS ends a file
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         if ("\0" in text or not text.isascii()) and (found := re.search(NOT_TEXT, text)):
