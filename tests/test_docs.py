@@ -15,12 +15,12 @@ NEED_EXTRAS = ("ecosystem.md", "teaching.md")  # tests/extras runs these
 
 
 def check_examples(page, run):
-    """Runs a page's Python sessions and commands, in a folder that looks like the clone."""
+    """Runs a page's Python examples and commands, in a folder that looks like the clone."""
     Path("perceptron_ref").mkdir()
     shutil.copy(ROOT / "perceptron_ref" / "iris.csv", "perceptron_ref")
     text = page.read_text(encoding="utf-8")
-    session = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
-    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session).failed
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed
     for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", text, re.MULTILINE):
         printed = run(re.sub("^(perceptron-ref|python3 -m perceptron_ref)", "", line)).out
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
