@@ -132,8 +132,9 @@ def naming_label(table: Table) -> Iterator[None]:
         ) from None
 
 
-def subset(table: Table, rows: Any) -> tuple[Any, list[Any]]:
-    return table.X.take(rows), list(map(table.y.__getitem__, rows))
+def subset(data: tuple[Any, list[Any]], rows: Any) -> tuple[Any, list[Any]]:
+    X, y = data
+    return X.take(rows), list(map(y.__getitem__, rows))
 
 
 def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
@@ -145,7 +146,7 @@ def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[
             rows, held = stratified_split(y, arguments.test_size, random_state=model.random_state)
             X, y = subset(table, rows)
         if arguments.cv is not None:
-            parts.append(_cross_validated(model, Table((X, y)), arguments.cv, start))
+            parts.append(_cross_validated(model, X, y, arguments.cv, start))
         model.fit(X, y, **start)
     parts.insert(0, {"on": "training", "rows": len(y), "accuracy": model.score(X, y)})
     if arguments.test_size is not None:
@@ -155,12 +156,14 @@ def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[
     return model, table, Counter(table.y), parts
 
 
-def _cross_validated(model: Any, table: Table, cv: int, start: dict[str, Any]) -> dict[str, Any]:
+def _cross_validated(
+    model: Any, X: Any, y: list[Any], cv: int, start: dict[str, Any]
+) -> dict[str, Any]:
     scores, sizes = [], []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the final fit says it once
-        for rows, held in stratified_folds(table.y, cv, random_state=model.random_state):
-            scores.append(model.fit(*subset(table, rows), **start).score(*subset(table, held)))
+        for rows, held in stratified_folds(y, cv, random_state=model.random_state):
+            scores.append(model.fit(*subset((X, y), rows), **start).score(*subset((X, y), held)))
             sizes.append(len(held))
     accuracy = fsum(round(score * size) for score, size in zip(scores, sizes)) / sum(sizes)
     return {"on": "cross-validated", "rows": sum(sizes), "accuracy": accuracy, "folds": scores}

@@ -48,6 +48,11 @@ def read_rows(X: Any, exact: bool = False) -> Data:
     return data
 
 
+def rereadable(given: Any) -> Any:
+    """The same input, as a list if reading would use it up."""
+    return list(given) if isinstance(given, Iterator) else given
+
+
 def single_row_reader(width: int) -> Callable[[Any], bytes | None]:
     """A quick test for an X that is one plain row. It gives the row as float64 bytes, or None."""
     pack, shape = struct.Struct(f"{width}d").pack, (1, width)

@@ -50,7 +50,8 @@ def _glance(examples: Examples) -> Glance:
     outline = Rows(
         numbers((), rows.is_exact), rows.count, rows.inputs, [] if rows.is_sparse else None
     )
-    counts = Counter(map(classes.__getitem__, codes))
+    by_code: Counter[int] = Counter(codes)
+    counts = Counter({classes[code]: count for code, count in by_code.items()})
     return Glance(examples.data._replace(rows=outline), counts, dtype)
 
 

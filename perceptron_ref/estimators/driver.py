@@ -6,6 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import Any
 
@@ -128,6 +129,19 @@ class Training:
                 while run.passes_left:
                     advance()
                     yield
+
+    def pass_ends(self, run: Run) -> Iterator[int]:
+        """Takes a run to its end, and pauses after each pass with its number, from 1."""
+        learner, ended = learner_for(self.settings, run), 0
+
+        def advance() -> None:
+            if ended == len(run.mistakes):  # else an empty pass of a given order comes first
+                learner.advance(run.length - run.position, 1 if run.restart else UNLIMITED)
+
+        for _ in chain(self.stretches(run, advance), [None]):
+            while ended < len(run.mistakes):
+                ended += 1
+                yield ended
 
     def fit(self) -> Fitted:
         settings, model = self.settings, self.model

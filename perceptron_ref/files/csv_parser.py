@@ -95,7 +95,7 @@ class CsvParser:
         if self.labels:
             self.labels.check_all_found()
         if not self.rows.last_line:
-            raise self.text.error("it has no rows of data. Check that this is the right file.")
+            raise self.text.no_rows()
         if not self.count and not self.schema:
             reason = "has a missing value" if self.dropped else "is left out"
             raise self.text.error(f"every row {reason}. Check the columns and classes in use.")

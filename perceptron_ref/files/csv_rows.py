@@ -34,7 +34,7 @@ class RowReader:
         self.width = len(layout.names)
         self.starts_with_text = not are_mostly_numbers([r.cells[0] for r in layout.sample[:100]])
         self.last_line = 0  # of a row of data
-        self.inner_gaps = 0  # blank lines, comments and repeated headers between rows of data
+        self.inner_gaps = 0  # blank lines and repeated headers between rows of data
         self._gaps = 0
         self._comment_lines: set[int] = set()
 
@@ -80,12 +80,7 @@ class RowReader:
 
     def _admit(self, row: list[str], line: int) -> bool:
         """Whether this is a row of data. One of the wrong width is refused."""
-        if (
-            len(row) < self.width
-            or not row[0]
-            or row[self.width - 1 :] != [row[-1]]
-            or self._heads(row)
-        ):
+        if len(row) != self.width or not row[0] or self._heads(row):
             cells = list(map(str.strip, row))
             is_comment = line in self._comment_lines
             self._comment_lines.discard(line)

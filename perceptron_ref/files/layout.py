@@ -127,7 +127,7 @@ def find_layout(
     if records and re.match(r'"?sep=.', text.head):
         records.pop(0)
     if not records:
-        raise text.error("it has no rows of data. Check that this is the right file.")
+        raise text.no_rows()
     body = _Body(records)
     index = None if wanted is False else _header_index(text, records, body, wanted, known_names)
     if index is not None:
@@ -201,8 +201,7 @@ def _odd_header(
         return ["", *title], line
     raise text.error(
         f"it has {filled_width(title)} names, but the rows below have {body.width} cells. "
-        "Give each "
-        "column one name, and quote cells that hold the delimiter. If it is a title, pass "
-        "header=False.",
+        "Give each column one name, and quote cells that hold the delimiter. If it is a title, "
+        "pass header=False.",
         line,
     )

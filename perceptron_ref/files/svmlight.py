@@ -59,7 +59,7 @@ class SvmlightParser:
         if self.labels:
             self.labels.check_all_found()
         if not self.count:
-            raise self.text.error("it has no rows of data. Check that this is the right file.")
+            raise self.text.no_rows()
 
     def _piece(self, texts: list[str], first_line: int) -> Piece:
         match = re.compile(LINE).fullmatch

@@ -57,6 +57,9 @@ class TextFile:
         place = [self.name, f"line {line}" if line else "", column]
         return FileFormatError(f"{', '.join(filter(None, place))}: {problem}")
 
+    def no_rows(self) -> FileFormatError:
+        return self.error("it has no rows of data. Check that this is the right file.")
+
     def _blocks(self, source: Any, verbose: bool) -> Iterator[str]:
         with ExitStack() as stack, Progress(verbose) as progress:
             unpacker = self.is_path and UNPACKERS.get(os.path.splitext(self.name)[1].lower())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 from typing import Any
 
@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 
 from ..core import checks
 from ..core.errors import InputError
+from ..core.inputs import rereadable
 from .drawing import BOUNDARY, Grid, Points, class_handles, limits_of
 from .stills import plane
 
@@ -61,7 +62,7 @@ def animate(
     last frame. `ax` is a pair of axes if there is a test set. `start` goes to `model.trace`.
     """
     checks.choice("frames", frames, ("visit", "update", "pass"))
-    X, y = (list(part) if isinstance(part, Iterator) else part for part in (X, y))
+    X, y = rereadable(X), rereadable(y)
     trace = model.trace(X, y, updates_only=frames != "visit", **start)
     pairs = [(X, y)] if X_test is None else [(X, y), (X_test, y_test)]
     sets = [Points(*pair, 2, trace.classes, feature_names) for pair in pairs]

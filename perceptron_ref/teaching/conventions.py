@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import product
 from math import fsum
 from typing import Any, NamedTuple
 
 from ..core.buffers import Buffer
-from ..core.inputs import read_rows
+from ..core.inputs import read_rows, rereadable
 from ..core.matrix import Matrix
 from ..core.state import Run, Weights
 from ..estimators.driver import Training
@@ -62,8 +62,7 @@ class Exercise:
         self, X: Any, y: Any, start: dict[str, Any], pinned: dict[str, Any], doubled: bool | None
     ) -> None:
         self.start, self.pinned, self.doubled = start, pinned, doubled
-        self.given_X = list(X) if isinstance(X, Iterator) else X
-        self.y = list(y) if isinstance(y, Iterator) else y
+        self.given_X, self.y = rereadable(X), rereadable(y)
         Perceptron._check_names(pinned)
         self.X = Matrix(read_rows(self.given_X).rows)
         self.plain = self.training({})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 from typing import Any
 
@@ -58,7 +58,6 @@ class Explanation:
     nearest: Match | None = None  # if there is no match
     first_difference: Difference | None = None  # if steps were given and there is no match
     searched_passes: int | None = None  # the fewest that a run was cut off at, if any was
-    claimed: list[float] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.matches)
@@ -185,7 +184,7 @@ def _intercept_moves(exercise: Exercise, claim: Sequence[Printed], ways: list[Re
 def _explain_result(exercise: Exercise, claim: list[Printed], ways: list[Reading]) -> Explanation:
     search = Search(exercise, claim, ways)
     search.run(exercise.conventions(_intercept_moves(exercise, claim, ways)))
-    result = _sorted_out(exercise, search.finds, claim)
+    result = _sorted_out(exercise, search.finds)
     if not result:
         if search.nearest is None:
             raise overflow("Every run")
@@ -200,7 +199,7 @@ def _explain_steps(
     claims = list(steps.values())
     conventions = exercise.conventions(intercept_moves=False)
     tried = [walk for c in conventions for walk in walks(exercise, c, claims, ways)]
-    result = _sorted_out(exercise, [w.find for w in tried if w.agreed == len(claims)], claims[-1])
+    result = _sorted_out(exercise, [w.find for w in tried if w.agreed == len(claims)])
     if not result:
         # An odd convention has to explain more than one further step to be believed.
         def belief(walk: Any) -> tuple[float, int]:
@@ -225,7 +224,7 @@ def _explain_steps(
     return result
 
 
-def _sorted_out(exercise: Exercise, finds: list[Find], claim: list[Printed]) -> Explanation:
+def _sorted_out(exercise: Exercise, finds: list[Find]) -> Explanation:
     """Exact arithmetic is worth a mention only where float64 does not give the claim too."""
     matches: dict[str, Match] = {}
     for find in sorted(finds, key=lambda find: find.cost):
@@ -236,7 +235,6 @@ def _sorted_out(exercise: Exercise, finds: list[Find], claim: list[Printed]) -> 
     return Explanation(
         [match for match in matches.values() if not match.slip],
         [match for match in matches.values() if match.slip],
-        claimed=[printed.value for printed in claim],
     )
 
 

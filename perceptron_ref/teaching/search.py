@@ -8,7 +8,6 @@ from math import dist, hypot, inf
 from typing import Any, NamedTuple
 
 from ..core.errors import NumericOverflowError
-from ..estimators.driver import UNLIMITED, learner_for
 from .claims import Printed, Reading, agree
 from .conventions import Convention, Exercise, flat
 
@@ -79,12 +78,7 @@ class Search:
         self.reach = 1.001 * hypot(*(p.slack for p in claim)) + 1e-9 * hypot(*self.values)
         # The claim under each reading, in the order of a run's weights.
         self.targets = [
-            [
-                value
-                for _, value in sorted(
-                    zip(r.places, map(float.__mul__, self.values, map(float, r.signs)))
-                )
-            ]
+            [sign * value for _, sign, value in sorted(zip(r.places, r.signs, self.values))]
             for r in readings
         ]
         pinned = exercise.pinned
@@ -150,17 +144,10 @@ class Search:
         self, convention: Convention
     ) -> Iterator[tuple[int, int, list[float], list[float], bool]]:
         training, run = self.exercise.begin(convention, keep="average")
-        learner, passes = learner_for(training.settings, run), 0
-
-        def advance() -> None:
-            learner.advance(run.length - run.position, 1 if run.restart else UNLIMITED)
-
-        for _ in training.stretches(run, advance):
-            if len(run.mistakes) > passes and run.lag:
-                passes, is_clean = len(run.mistakes), not run.mistakes[-1] and not training.passes
-                yield passes, run.visits, flat(run.weights), flat(run.lag), is_clean
-        if run.lag and len(run.mistakes) > passes:  # a given order that ends with empty passes
-            yield len(run.mistakes), run.visits, flat(run.weights), flat(run.lag), False
+        assert run.lag
+        for passes in training.pass_ends(run):
+            is_clean = not run.mistakes[passes - 1] and not training.passes
+            yield passes, run.visits, flat(run.weights), flat(run.lag), is_clean
 
     def _kept(
         self,

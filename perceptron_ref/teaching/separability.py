@@ -19,7 +19,7 @@ from typing import Any
 from ..backends import BACKEND_NAMES, choose_backend
 from ..core import checks
 from ..core.errors import InputError, brief
-from ..core.inputs import read_rows
+from ..core.inputs import read_rows, rereadable
 from ..core.labels import check_classes, read_labels
 from ..core.limits import check_size
 from ..core.rows import Rows, densified
@@ -92,7 +92,7 @@ def separability(
     After `timeout` seconds of search the verdict is "undecided".
     """
     deadline = monotonic() + checks.real("timeout", timeout, "non-negative")
-    X = list(X) if hasattr(X, "__next__") else X
+    X = rereadable(X)
     floats = read_rows(X).rows
     check_size(
         floats.count * floats.inputs,

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from ..core.buffers import numbers
 from ..core.errors import InputError, NumericOverflowError
+from ..core.inputs import rereadable
 from ..core.rows import collected, densified
 from ..core.state import Log, Run, Weights
 from ..estimators.base import Estimator
-from ..estimators.driver import UNLIMITED, Training, learner_for
+from ..estimators.driver import Training, learner_for
 from ..estimators.fitted import Shortcuts, check_weights
 from ..estimators.settings import check_options
 from ..reference import score
@@ -65,7 +66,7 @@ class Trace:
     ) -> None:
         self._estimator = type(estimator)(**estimator.get_params())
         given = X, y, coef_init, intercept_init, sample_weight
-        self._arguments = [list(part) if isinstance(part, Iterator) else part for part in given]
+        self._arguments = list(map(rereadable, given))
         self._training = training = Training(estimator._settings(), *self._arguments)
         self.updates_only = updates_only
         model = training.model
@@ -152,36 +153,16 @@ class Trace:
     def passes(self) -> Iterator[Pass]:
         """The updates made in each pass, and the errors that remain at its end."""
         training, run = self._training, _fresh_run(self._training)
-        settings, learner = training.settings, learner_for(training.settings, run)
+        settings = training.settings
         backend, tie, threads = settings.backend, settings.tie_is_high, settings.threads
-        shown, found = 0, list[Pass]()
-
-        def errors() -> int:
+        for epoch in training.pass_ends(run):
             if run.kernel:
-                support, weights = (
-                    run.rows.picked(run.support),
-                    run.weights.resized(len(run.support)),
-                )
+                support = run.rows.picked(run.support)
+                weights = run.weights.resized(support.count)
                 said = backend.dual.predict(run.rows, support, run.kernel, weights, tie, threads)
             else:
                 said = backend.linear.predict(run.rows, run.weights, tie, threads)
-            return sum(map(ne, said, run.targets))
-
-        def ended() -> list[Pass]:
-            nonlocal shown
-            fresh = list(enumerate(run.mistakes[shown:], shown + 1))
-            shown += len(fresh)
-            return [Pass(epoch, updates, errors()) for epoch, updates in fresh]
-
-        def advance() -> None:
-            found.extend(ended())  # a given order may hold empty passes
-            learner.advance(run.length - run.position, 1 if run.restart else UNLIMITED)
-            found.extend(ended())
-
-        for _ in training.stretches(run, advance):
-            yield from found
-            found.clear()
-        yield from ended()
+            yield Pass(epoch, run.mistakes[epoch - 1], sum(map(ne, said, run.targets)))
 
     @cached_property
     def _rounding(self) -> tuple[int | None, int | None]:
