@@ -14,7 +14,7 @@ from setuptools import Distribution, Extension
 from setuptools.command.build_ext import build_ext
 
 MODULE = "perceptron_ref._kernel"
-HEADER = Path("csrc/perceptron.h")
+SOURCES = Path("csrc")
 
 # These come after the user's CFLAGS and so overrule them.
 GNU_FLAGS = [
@@ -29,11 +29,12 @@ MSVC_FLAGS = ["/O2", "/std:c11", "/fp:strict"]
 
 
 def write_bindings(path: Path) -> None:
-    """Write the C file through which Python calls the functions of the header."""
-    lines = HEADER.read_text(encoding="utf-8").splitlines()
+    """Write the C file through which Python calls the functions of the interface headers."""
+    headers = sorted(SOURCES.glob("perceptron*.h"))
+    lines = "".join(header.read_text(encoding="utf-8") for header in headers).splitlines()
     ffi = FFI()
     ffi.cdef("\n".join(line for line in lines if not line.startswith("#")))
-    ffi.set_source(MODULE, f'#include "{HEADER.name}"')
+    ffi.set_source(MODULE, "".join(f'#include "{header.name}"\n' for header in headers))
     path.parent.mkdir(parents=True, exist_ok=True)
     ffi.emit_c_code(str(path))
 
@@ -44,9 +45,9 @@ class BuildKernel(build_ext):
     def build_extension(self, ext: Extension) -> None:
         bindings = Path(self.build_temp, "bindings.c")
         write_bindings(bindings)
-        ext.sources = [*sorted(map(str, HEADER.parent.glob("*.c"))), str(bindings)]
-        ext.depends = sorted(map(str, HEADER.parent.rglob("*.h")))
-        ext.include_dirs = [str(HEADER.parent)]
+        ext.sources = [*sorted(map(str, SOURCES.glob("*.c"))), str(bindings)]
+        ext.depends = sorted(map(str, SOURCES.rglob("*.h")))
+        ext.include_dirs = [str(SOURCES)]
         if self.compiler.compiler_type == "msvc":
             ext.extra_compile_args = MSVC_FLAGS
         else:

@@ -15,27 +15,27 @@ if TYPE_CHECKING:
     from . import datasets as datasets
     from .backends import available_backends as available_backends
     from .backends import describe_backends as describe_backends
-    from .core.errors import BackendError as BackendError
-    from .core.errors import ConvergenceWarning as ConvergenceWarning
-    from .core.errors import DataConversionWarning as DataConversionWarning
-    from .core.errors import FileFormatError as FileFormatError
-    from .core.errors import InputError as InputError
-    from .core.errors import MissingExtraError as MissingExtraError
-    from .core.errors import ModelFileError as ModelFileError
-    from .core.errors import NotFittedError as NotFittedError
-    from .core.errors import NumericOverflowError as NumericOverflowError
-    from .core.errors import PerceptronError as PerceptronError
     from .estimators.kernel import KernelPerceptron as KernelPerceptron
     from .estimators.linear import Perceptron as Perceptron
     from .estimators.linear import polynomial_features as polynomial_features
-    from .estimators.presets import PRESETS as PRESETS
-    from .files.models import load as load
-    from .files.output import replacing as replacing
-    from .files.output import spreadsheet_text as spreadsheet_text
-    from .files.readers import DataFile as DataFile
-    from .files.readers import read_csv as read_csv
-    from .files.readers import read_svmlight as read_svmlight
-    from .files.table import Table as Table
+    from .modelfile.document import load as load
+    from .presets import PRESETS as PRESETS
+    from .readers.data_file import DataFile as DataFile
+    from .readers.data_file import read_csv as read_csv
+    from .readers.data_file import read_svmlight as read_svmlight
+    from .readers.table import Table as Table
+    from .support.errors import BackendError as BackendError
+    from .support.errors import ConvergenceWarning as ConvergenceWarning
+    from .support.errors import DataConversionWarning as DataConversionWarning
+    from .support.errors import FileFormatError as FileFormatError
+    from .support.errors import InputError as InputError
+    from .support.errors import MissingExtraError as MissingExtraError
+    from .support.errors import ModelFileError as ModelFileError
+    from .support.errors import NotFittedError as NotFittedError
+    from .support.errors import NumericOverflowError as NumericOverflowError
+    from .support.errors import PerceptronError as PerceptronError
+    from .support.output import replacing as replacing
+    from .support.output import spreadsheet_text as spreadsheet_text
     from .teaching.explain import explain as explain
     from .teaching.separability import separability as separability
     from .validation import evaluate as evaluate
@@ -45,16 +45,16 @@ if TYPE_CHECKING:
 # A name is imported on first use, so that a program pays only for the parts that it needs.
 _NAMES_BY_MODULE = {
     "backends": "available_backends describe_backends",
-    "core.errors": "BackendError ConvergenceWarning DataConversionWarning FileFormatError "
+    "support.errors": "BackendError ConvergenceWarning DataConversionWarning FileFormatError "
     "InputError MissingExtraError ModelFileError NotFittedError NumericOverflowError "
     "PerceptronError",
     "estimators.kernel": "KernelPerceptron",
     "estimators.linear": "Perceptron polynomial_features",
-    "estimators.presets": "PRESETS",
-    "files.models": "load",
-    "files.output": "replacing spreadsheet_text",
-    "files.readers": "DataFile read_csv read_svmlight",
-    "files.table": "Table",
+    "presets": "PRESETS",
+    "modelfile.document": "load",
+    "support.output": "replacing spreadsheet_text",
+    "readers.data_file": "DataFile read_csv read_svmlight",
+    "readers.table": "Table",
     "teaching.explain": "explain",
     "teaching.separability": "separability",
     "validation": "evaluate stratified_folds stratified_split",

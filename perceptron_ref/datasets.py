@@ -7,8 +7,8 @@ import os
 from collections.abc import Sequence
 from math import sqrt
 
-from .core import checks
-from .core.rng import Random
+from .support import checks
+from .support.random_numbers import Random
 
 IRIS_FEATURES = ("sepal_length", "sepal_width", "petal_length", "petal_width")
 IRIS_SPECIES = ("setosa", "versicolor", "virginica")

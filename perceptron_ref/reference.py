@@ -13,12 +13,12 @@ from array import array
 from collections.abc import MutableSequence, Sequence
 from math import inf
 
-from .core.buffers import Buffer
-from .core.errors import NotFinite
-from .core.rng import Random
-from .core.rows import Row, Rows
-from .core.state import Rule, Run, Weights
+from .backends.state import Rule, Run, Weights
+from .data.rows import Row, Rows
 from .reference_features import entries, features
+from .support.buffers import Buffer
+from .support.errors import NotFinite
+from .support.random_numbers import Random
 
 
 def score(w: Sequence[float], b: float, x: Row) -> float:

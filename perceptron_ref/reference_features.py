@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
-from .core.buffers import Buffer, code_of, numbers
-from .core.rows import Row, Rows, densified
+from .data.rows import Row, Rows, densified
+from .support.buffers import Buffer, code_of, numbers
 
 # Lists of floats are read fastest, but take four times the memory of an array.
 MOST_LISTED_NUMBERS = 4_000_000

@@ -6,11 +6,11 @@ from array import array
 from collections.abc import Iterator
 from math import inf, nan
 
-from .core.buffers import Buffer
-from .core.rows import Row, Rows
-from .core.state import Ballot
+from .backends.state import Ballot
+from .data.rows import Row, Rows
 from .reference import add_row, best_class, predicted_class, score
 from .reference_features import features
+from .support.buffers import Buffer
 
 
 def replay(X: list[Row], ballot: Ballot) -> Iterator[tuple[list[list[float]], Buffer]]:

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .backends import choose_backend
-from .core import checks, interop
-from .core.errors import InputError
-from .core.labels import read_labels
-from .core.rng import Random
+from .data import foreign
+from .data.labels import read_labels
 from .estimators.base import Estimator
+from .support import checks
+from .support.errors import InputError
+from .support.random_numbers import Random
 
 Split = tuple["array[int]", "array[int]"]  # the rows to train on and the rows to test on
 
@@ -94,10 +95,10 @@ def evaluate(model: Estimator, batches: Iterable[tuple[Any, Any]]) -> Evaluation
     """Compare predictions with labels, over (X, y) batches: ``evaluate(model, [(X, y)])``."""
     counts: Counter[tuple[Any, Any]] = Counter()
     for X, y in batches:
-        predicted = interop.as_nested_lists(model.predict(X))
+        predicted = foreign.as_nested_lists(model.predict(X))
         labels = read_labels(y, len(predicted))
         counts.update(zip(map(labels.classes.__getitem__, labels.codes), predicted))
     if not counts:
         raise InputError("There are no rows to evaluate. Give at least one.")
-    classes = list(interop.as_nested_lists(model.classes_))
+    classes = list(foreign.as_nested_lists(model.classes_))
     return Evaluation(classes + sorted({true for true, _ in counts}.difference(classes)), counts)

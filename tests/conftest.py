@@ -3,6 +3,7 @@ import shlex
 from typing import NamedTuple
 
 import pytest
+from commands import files  # noqa: F401
 
 from perceptron_ref import describe_backends
 from perceptron_ref.cli import main
@@ -28,7 +29,7 @@ def backend(request):
 def tuning(monkeypatch):
     """Sets the kernel's hidden switches for one test."""
     try:
-        from perceptron_ref.twin import bridge
+        from perceptron_ref.backends.c import bridge
     except ImportError:
         pytest.fail(describe_backends()["c"])
 

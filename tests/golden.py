@@ -12,7 +12,7 @@ import warnings
 from pathlib import Path
 
 from perceptron_ref import KernelPerceptron, Perceptron
-from perceptron_ref.core.rng import Random
+from perceptron_ref.support.random_numbers import Random
 
 FILE = Path(__file__).with_name("golden.json")
 # The name, the width, the classes, the size of the numbers, and the options.
@@ -67,7 +67,7 @@ def main(arguments):
         return 0
     outcomes = {"python": differences("python")} if "python" in arguments else {}
     if "c" in arguments:
-        from perceptron_ref.twin import bridge
+        from perceptron_ref.backends.c import bridge
 
         for path in bridge.available_paths():
             for narrow in (False, True):

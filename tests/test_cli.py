@@ -1,31 +1,17 @@
 import csv
 import io
-import json
 import os
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from cases import csv_text, make
+from commands import refusal, report
 
 from perceptron_ref import KernelPerceptron, Perceptron, datasets, load
-from perceptron_ref.files import readers
+from perceptron_ref.cli import COMMANDS
+from perceptron_ref.readers import data_file
 
-COMMAND = [sys.executable, "-m", "perceptron_ref"]
-COMMANDS = ["train", "predict", "evaluate", "trace", "check", "separable", "plot", "demo", "info"]
-
-
-@pytest.fixture(autouse=True)
-def files(write):
-    write(csv_text(*datasets.iris(), [*datasets.IRIS_FEATURES, "species"]), "iris.csv")
-    for name in ("and", "xor"):
-        write(csv_text(*datasets.gate(name), ["a", "b", "y"]), f"{name}.csv")
-
-
-def report(run, line, status=0):
-    return json.loads(run(line + " --json", status).out)
+pytestmark = pytest.mark.usefixtures("files")
 
 
 def test_demos(run, backend):
@@ -61,6 +47,10 @@ def test_the_report(run):
         "1.0000 on the 20 held-out rows",
     ):
         assert words in out
+
+
+def test_the_bare_command_prints_help(run):
+    assert all(name in run("").out for name in COMMANDS)
 
 
 def test_every_option_has_a_flag(run, capsys):
@@ -158,7 +148,7 @@ def test_svmlight(run, write, backend):
 
 def test_streaming(run, write, backend, monkeypatch):
     assert report(run, "train iris.csv --stream") == report(run, "train iris.csv")
-    monkeypatch.setattr(readers, "TRAINING_BATCH", 2**15)
+    monkeypatch.setattr(data_file, "TRAINING_BATCH", 2**15)
     line = (
         f"train {write(csv_text(*make('normal', 3000, 6, 3)))} --order cyclic --max-iter 2 "
         f"--backend {backend}"
@@ -166,43 +156,9 @@ def test_streaming(run, write, backend, monkeypatch):
     assert report(run, line + " --stream") == report(run, line)
 
 
-def test_trace(run, backend):
-    assert (
-        run(f"trace and.csv --backend {backend}").out
-        == Perceptron().trace(*datasets.gate("and")).to_text()
-    )
-    assert run("trace and.csv --format csv --updates-only --preset brownlee").out.count("\n") == 12
-    found = report(run, "trace xor.csv --kernel rbf")
-    assert (len(found["steps"][0]["coef"]), found["passes"][-1]["errors"]) == (4, 0)
-
-
-def test_check_suits_an_autograder(run, write):
-    assert "train_tie='positive'" in run("check and.csv --coef 2,1 --intercept -3").out
-    assert (
-        report(run, "check and.csv --coef -4 3 2 --preset textbook")["matches"][0]["options"] == {}
-    )
-    assert "nearest" in run("check and.csv --coef 2,1 --intercept -3 --preset textbook", 1).out
-    run("check and.csv --coef 4,2,-6 --preset raschka --eta0 1")
-    run("check and.csv --coef 8,4,-12 --preset raschka --eta0 1", 1)
-    write("\ufeffw1;w2;b\r\n0;0;-0,5\r\n0,5;0,5;0\r\n", "steps.csv")
-    run("check and.csv --steps steps.csv")
-    write("(0, 0; -1)\n(1, 1; 5)\n", "steps.csv")
-    assert report(run, "check and.csv --steps steps.csv", 1)["first_difference"]["step"] == 2
-
-
-def test_separable(run):
-    assert (
-        "at most 51.0 updates.\nThe textbook perceptron makes 18 in 9 passes"
-        in run("separable and.csv").out
-    )
-    assert report(run, "separable xor.csv")["witness"] == ["1/2"] * 4
-    assert run("separable xor.csv --timeout 0", 1).out.startswith("Undecided")
-
-
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("", "COMMAND"),
         ("train", "FILE"),
         ("train nowhere.csv", "nowhere.csv: No such file"),
         ("train .", "directory"),
@@ -232,9 +188,6 @@ def test_separable(run):
         ("predict m.json iris.csv", "needs the column(s) ['a', 'b']"),
         ("predict m.json and.csv -o m.json", "also an input"),
         ("evaluate m.json bare.csv", "no column of labels"),
-        ("check and.csv", "--coef or --steps"),
-        ("check and.csv --coef 1,1 --kernel rbf", "kernel"),
-        ("separable iris.csv", "--classes A,B"),
         ("demo unknown", "iris"),
     ],
 )
@@ -243,48 +196,8 @@ def test_bad_input_gives_one_line(run, write, line, words):
     write("a,y\n1,0\n,1\n")
     write("a,b\n1,1\n", "bare.csv")
     os.link("iris.csv", "link.csv")
-    outcome = run(line, 2)
-    assert (outcome.out, outcome.err.count("\n")) == ("", 1)
-    assert words in outcome.err
+    assert words in refusal(run, line)
 
 
 def test_a_warning_is_one_line_in_flags(run):
     assert "Raise --max-iter or set --scale standard" in run("train xor.csv --preset textbook").err
-
-
-def test_standard_input(run):
-    done = subprocess.run(
-        [*COMMAND, "train", "-", "--stream", "--json"],
-        input=Path("iris.csv").read_bytes(),
-        capture_output=True,
-    )
-    assert (json.loads(done.stdout), done.stderr) == (report(run, "train iris.csv"), b"")
-
-
-@pytest.mark.parametrize("ending", ["pipe", "interrupt"])
-def test_a_closed_pipe_and_ctrl_c_end_quietly(ending):
-    line = [*COMMAND, "trace", "xor.csv", "--max-iter", "999999999", "--scale", "standard"]
-    with subprocess.Popen(
-        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=allow_ctrl_c
-    ) as process:
-        process.stdout.readline()
-        if ending == "interrupt":
-            process.send_signal(signal.SIGINT)
-            process.stdout.read()
-        process.stdout.close()
-        assert (process.wait(60), process.stderr.read()) == (141 if ending == "pipe" else 130, b"")
-
-
-def allow_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
-
-
-def test_progress_shows_on_a_terminal():
-    ours, theirs = os.openpty()
-    line = [*COMMAND, "train", "xor.csv", "--max-iter", "999999999", "--backend", "python"]
-    with subprocess.Popen(line, stderr=theirs) as process:
-        os.close(theirs)
-        shown = os.read(ours, 100)
-        process.kill()
-    os.close(ours)
-    assert shown.startswith(b"\rPass ")

@@ -11,7 +11,7 @@ import pytest
 from cases import csv_text, fitted_bits, make
 
 from perceptron_ref import DataFile, FileFormatError, InputError, Perceptron, read_csv
-from perceptron_ref.files import one_hot, readers
+from perceptron_ref.readers import data_file, one_hot
 
 HEADER = "mass,height,fruit\n"
 BODY = "2.5,0.75,fig\n7.25,3.5,plum\n1.75,0.5,fig\n8,4.25,plum\n"
@@ -311,8 +311,8 @@ def peak_memory(call):
 
 
 def test_memory(write, monkeypatch):
-    monkeypatch.setattr(readers, "TRAINING_BATCH", 2**17)
-    monkeypatch.setattr(readers, "PREDICTION_BATCH", 2**17)
+    monkeypatch.setattr(data_file, "TRAINING_BATCH", 2**17)
+    monkeypatch.setattr(data_file, "PREDICTION_BATCH", 2**17)
     text = csv_text(*make("one-decimal", 1000, 20))
     small, large = write(text * 4, "small.csv"), write(text * 16, "large.csv")
     model = Perceptron(max_iter=1).fit(*read_csv(small))
@@ -329,7 +329,7 @@ def test_memory(write, monkeypatch):
 
 
 def test_batches_hold_the_rows_of_the_file(write, monkeypatch):
-    monkeypatch.setattr(readers, "TRAINING_BATCH", 2**15)
+    monkeypatch.setattr(data_file, "TRAINING_BATCH", 2**15)
     rows = [[k, "ab"[k // 4000], "" if k == 5 else k % 11] for k in range(8000)]
     path = write(csv_text(rows, [k // 4000 for k in range(8000)], ["n", "c", "a", "y"]))
     data, whole = DataFile(path, missing="mean"), read_csv(path, missing="mean")

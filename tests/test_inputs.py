@@ -71,7 +71,7 @@ def test_every_form_gives_the_same_bits(backend, form):
 
 
 def test_a_c_ordered_array_is_neither_copied_nor_changed():
-    from perceptron_ref.core.inputs import read_rows
+    from perceptron_ref.data.inputs import read_rows
 
     X, y = make("normal", 5000, 100)
     before, start = X.copy(), np.ones(100)

@@ -1,9 +1,5 @@
-import errno
 import json
 import os
-import signal
-import subprocess
-import sys
 from datetime import date
 from pathlib import Path
 
@@ -106,32 +102,3 @@ def test_a_file_may_be_laid_out_anew(write):
         json.dumps(json.loads(text), indent=4, sort_keys=True),
     ):
         assert everything(load(write(content))) == everything(KINDS["table"])
-
-
-def test_a_full_disk_leaves_the_old_file(write, monkeypatch):
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match=r"No space.*model\.json"):
-        KINDS["plain"].save(write("old", "model.json"))
-    assert (os.listdir(), Path("model.json").read_text()) == (["model.json"], "old")
-
-
-def test_a_kill_leaves_the_old_file(write):
-    script = (
-        "import os; from perceptron_ref import Perceptron\n"
-        "os.fsync = lambda _: os.kill(os.getpid(), 9)\n"
-        "Perceptron().fit([[0], [1]], [0, 1]).save('model.json')"
-    )
-    write("old", "model.json")
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
-    assert Path("model.json").read_text() == "old"
-
-
-def test_links_and_permissions_are_kept(write):
-    os.chmod(write("old", "real.json"), 0o600)
-    os.symlink("real.json", "link.json")
-    KINDS["plain"].save("link.json")
-    assert (os.path.islink("link.json"), os.stat("real.json").st_mode & 0o777) == (True, 0o600)
-    assert load("real.json").degree == 2

@@ -1,6 +1,5 @@
 """Threads, forks, interrupts, and an installation that has nothing."""
 
-import ast
 import os
 import signal
 import subprocess
@@ -120,39 +119,3 @@ def test_lists_never_load_numpy(write):
 def test_verbose_reports_on_standard_error(backend, capsys):
     Perceptron(backend=backend, verbose=True).fit(*datasets.gate("and"))
     assert capsys.readouterr() == ("", "9 pass(es), with 0 update(s) in the last\n")
-
-
-FLOORS = [
-    "core",
-    "reference reference_dual reference_features reference_vote twin _kernel",
-    "backends",
-    "estimators",
-    "datasets files plot tables teaching validation",
-    "cli distributed __main__ __init__",
-]
-FLOOR_OF = {name: floor for floor, names in enumerate(FLOORS) for name in names.split()}
-UPWARD = {
-    "estimators/base.py": "files",
-    "estimators/linear.py": "teaching",
-    "estimators/kernel.py": "teaching",
-}
-
-
-def own_imports(path):
-    """The part of the package that each relative import reaches."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.level == len(path.relative_to(PACKAGE).parts):
-            names = [node.module] if node.module else [alias.name for alias in node.names]
-            yield from (name.split(".")[0] for name in names)
-
-
-def test_imports_run_downward():
-    for path in PACKAGE.rglob("*.py"):
-        place = path.relative_to(PACKAGE)
-        part, reached = place.parts[0].removesuffix(".py"), set(own_imports(path))
-        if part in ("cli", "distributed"):
-            assert reached <= {*perceptron_ref.__all__, "__version__", "plot", "tables"}, place
-            continue
-        above = {name for name in reached if FLOOR_OF[name] > FLOOR_OF[part]}
-        assert above <= {UPWARD.get(place.as_posix())}, place  # for the methods save and trace
-        assert ("_kernel" in reached) == (place.as_posix() == "twin/bridge.py")

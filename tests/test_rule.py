@@ -10,7 +10,7 @@ from cases import bits, fitted_bits, make, sparse_rows
 from published import EXAMPLES
 
 from perceptron_ref import PRESETS, ConvergenceWarning, Perceptron, datasets, polynomial_features
-from perceptron_ref.core.rng import Random
+from perceptron_ref.support.random_numbers import Random
 
 AND = datasets.gate("and")
 LINE = [[1], [2], [3], [4]], [0, 0, 1, 1]

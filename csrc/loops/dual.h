@@ -1,4 +1,4 @@
-/* Kernel values: canonical ones, the twin of reference_dual.py, and float32 estimates for a
+/* Kernel values: canonical ones, the twin of reference_kernel.py, and float32 estimates for a
  * panel of rows at a time. docs/filter.md has the proof of the estimates' bounds. */
 
 #define PANEL PR_PANEL_ROWS

@@ -3,7 +3,7 @@
  * A visit brackets each score, tightens the brackets until they settle the rule, and updates.
  * The loop is written once. `method`, a constant in each copy, says where brackets come from. */
 
-/* SplitMix64 and Fisher-Yates, as in core/rng.py. */
+/* SplitMix64 and Fisher-Yates, as in support/random_numbers.py. */
 static uint64_t shuffle(int32_t *order, int64_t length, uint64_t random) {
     for (int64_t i = 0; i < length; i++) order[i] = (int32_t)i;
     for (int64_t last = length - 1; last > 0; last--) {

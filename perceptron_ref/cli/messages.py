@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import shlex
 import sys
 
-from ..tables import printable
+from ..support.errors import Message, Option
+from ..support.tables import printable
 
 FLAG_NAMES = (
     "max_iter|eta0|fit_intercept|intercept_step|train_tie|predict_tie|class_weight|random_state"
@@ -25,7 +27,18 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def in_flags(message: str) -> str:
+def as_flag(option: Option) -> str:
+    """An option as one would type it in a shell."""
+    if option.values and isinstance(option.values[0], bool):
+        return flag(option.name if option.values[0] else f"no_{option.name}")
+    return shlex.join([flag(option.name), *map(str, option.values)])
+
+
+def in_flags(message: object) -> str:
+    return _from_prose(message.worded(as_flag) if isinstance(message, Message) else str(message))
+
+
+def _from_prose(message: str) -> str:
     """The library's advice, such as missing="drop", as one would type it in a shell."""
 
     def with_value(match: re.Match[str]) -> str:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table
-from .arguments import MACHINE_OPTIONS, MODEL_OPTIONS, READER_OPTIONS, number
+from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table, load
+from ..support.option_kinds import number
 from .messages import flag, say
+from .parser import MACHINE_OPTIONS, MODEL_OPTIONS, READER_OPTIONS
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -141,3 +142,19 @@ def to_json(value: Any) -> str:
 def shortened(items: list[str], most: int = 12) -> str:
     more = f", and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
+
+
+def read_table(arguments: Namespace) -> Table:
+    table = data_file(arguments).read()
+    say_remarks(table)
+    return table
+
+
+def saved_model(arguments: Namespace) -> Any:
+    return load(arguments.model, **given(arguments, ["backend", "n_jobs"]))
+
+
+def batches(data: DataFile) -> Iterator[Table]:
+    for table in data.batches():
+        yield table
+    say_remarks(table)

@@ -1,1 +1,1 @@
-"""The estimators, their presets, and the one driver that trains them on either backend."""
+"""The public classes."""

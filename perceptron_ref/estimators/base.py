@@ -11,16 +11,16 @@ from math import fsum
 from operator import eq
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..core import interop
-from ..core.buffers import Buffer, copied
-from ..core.errors import ConvergenceWarning, InputError, brief
-from ..core.labels import kind_of, read_labels
-from ..core.state import Weights
-from .examples import read_sample_weight
-from .fitted import Fitted, Shortcuts
-from .predictor import Predictor
-from .presets import preset_options
-from .settings import Settings, check_options
+from ..backends.state import Weights
+from ..data import foreign
+from ..data.labels import kind_of, read_labels
+from ..presets import preset_options
+from ..support.buffers import Buffer, copied
+from ..support.errors import ConvergenceWarning, InputError, brief
+from ..training.examples import read_sample_weight
+from ..training.model import Fitted, Shortcuts
+from ..training.prediction import Predictor
+from ..training.settings import Settings, check_options
 from .sklearn_api import SklearnApi, not_fitted
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Estimator(SklearnApi):
         data = predictor.read(X)
         codes = predictor.classes(data)
         if data.as_arrays:
-            return predictor.label_array.take(interop.number_array(codes, -1))
+            return predictor.label_array.take(foreign.number_array(codes, -1))
         classes = predictor.model.classes
         return [classes[code] for code in codes]
 
@@ -148,7 +148,7 @@ class Estimator(SklearnApi):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for `load`. An existing file is replaced whole or not at all."""
-        from ..files.models import save  # a convenience that reaches up a floor
+        from ..modelfile.document import save  # a convenience that reaches up a floor
 
         save(self, path)
 
@@ -191,7 +191,7 @@ class Estimator(SklearnApi):
         model = self._model()
         if model.names is None:
             raise AttributeError("feature_names_in_ needs training data with column names.")
-        return interop.label_array(model.names, "O") if model.as_arrays else list(model.names)
+        return foreign.label_array(model.names, "O") if model.as_arrays else list(model.names)
 
     @property
     def shift_(self) -> Any:
@@ -234,7 +234,7 @@ class Estimator(SklearnApi):
 def shaped(values: Buffer, shape: tuple[int, ...], as_array: bool) -> Any:
     """A flat buffer as an array, a list, or a list of lists."""
     if as_array:
-        return interop.number_array(values, *shape)
+        return foreign.number_array(values, *shape)
     flat = values.tolist() if isinstance(values, (array, memoryview)) else values
     if len(shape) == 1:
         return flat

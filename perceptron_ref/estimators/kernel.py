@@ -6,9 +6,9 @@ from array import array
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..core.rows import densified
+from ..data.rows import densified
+from ..training.fitting import Training
 from .base import Estimator
-from .driver import Training
 
 if TYPE_CHECKING:
     from ..teaching.trace import Trace

@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..backends import BACKEND_NAMES, choose_backend
-from ..core import checks, interop
-from ..core.inputs import read_rows
-from ..core.limits import MAX_CELLS, MAX_DEGREE, check_size
-from ..core.rows import expanded_width
-from . import batches, online
+from ..data import foreign
+from ..data.inputs import read_rows
+from ..data.rows import expanded_width
+from ..support import checks
+from ..support.limits import MAX_CELLS, MAX_DEGREE, check_size
+from ..training import batches, online
+from ..training.examples import read_examples, require_finite
+from ..training.fitting import Training
+from ..training.model import overflow
+from ..training.settings import check_threads
 from .base import Estimator, shaped
-from .driver import Training
-from .examples import read_examples, require_finite
-from .fitted import overflow
-from .settings import check_threads
 
 if TYPE_CHECKING:
     from ..teaching.trace import Trace
@@ -156,7 +157,7 @@ class Perceptron(Estimator):
 
 
 def _same_list(given: Any, classes: list[Any]) -> bool:
-    given = interop.as_nested_lists(given)
+    given = foreign.as_nested_lists(given)
     return type(given) is list and given == classes
 
 

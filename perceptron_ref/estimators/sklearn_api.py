@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, ClassVar, TypeVar
 
-from ..core.errors import InputError, NotFittedError, brief
+from ..support.errors import InputError, NotFittedError, brief
 
 Self = TypeVar("Self", bound="SklearnApi")
 

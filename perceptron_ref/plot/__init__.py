@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.errors import MissingExtraError
+from ..support.errors import MissingExtraError
 
 try:
     from .animations import animate, turning_plane

@@ -12,9 +12,9 @@ import numpy as np
 from matplotlib.animation import FuncAnimation
 from matplotlib.lines import Line2D
 
-from ..core import checks
-from ..core.errors import InputError
-from ..core.inputs import rereadable
+from ..data.inputs import rereadable
+from ..support import checks
+from ..support.errors import InputError
 from .drawing import BOUNDARY, Grid, Points, class_handles, limits_of
 from .stills import plane
 

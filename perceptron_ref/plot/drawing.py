@@ -9,11 +9,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.lines import Line2D
 
-from ..core.errors import InputError, brief
-from ..core.inputs import read_rows
-from ..core.labels import read_labels
-from ..core.rows import densified
-from ..tables import printable
+from ..data.inputs import read_rows
+from ..data.labels import read_labels
+from ..data.rows import densified
+from ..support.errors import InputError, brief
+from ..support.tables import printable
 
 Array = Any
 # The palette of Okabe and Ito, for colour-blind readers. With the markers, 56 classes differ.

@@ -9,8 +9,8 @@ from typing import Any
 
 from PIL import Image
 
-from ..core.errors import InputError
-from ..files.output import replacing
+from ..support.errors import InputError
+from ..support.output import replacing
 from .animations import Animation
 
 STILL_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")

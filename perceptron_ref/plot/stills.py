@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from ..core.errors import InputError
+from ..support.errors import InputError
 from .drawing import (
     BOUNDARY,
     Array,

@@ -9,9 +9,9 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ..core import interop
-from ..core.checks import is_real
-from ..core.errors import InputError, brief
+from ..data import foreign
+from ..support.checks import is_real
+from ..support.errors import InputError, brief
 
 NOISE = 1e-12  # relative; what adding in another order can change
 
@@ -51,7 +51,7 @@ def differing(values: Iterable[float], claim: Sequence[Printed]) -> list[int]:
 
 
 def _flattened(given: Any) -> list[Any]:
-    given = interop.as_nested_lists(given)
+    given = foreign.as_nested_lists(given)
     if isinstance(given, str):
         return re.findall(r"[^\s,;()\[\]]+", given.replace("\u2212", "-"))
     if isinstance(given, Iterable) and not isinstance(given, bytes):

@@ -9,14 +9,14 @@ from itertools import product
 from math import fsum
 from typing import Any, NamedTuple
 
-from ..core.buffers import Buffer
-from ..core.inputs import read_rows, rereadable
-from ..core.matrix import Matrix
-from ..core.state import Run, Weights
-from ..estimators.driver import Training
+from ..backends.state import Run, Weights
+from ..data.inputs import read_rows, rereadable
+from ..data.matrix import Matrix
 from ..estimators.linear import Perceptron
-from ..estimators.settings import TRAIN_TIES
 from ..reference_features import entries, features
+from ..support.buffers import Buffer
+from ..training.fitting import Training
+from ..training.settings import TRAIN_TIES
 
 # From a zero start the rate only scales the weights, apart from rounding. These three differ in
 # how they round, and others are inferred. Otherwise each rate needs a run of its own.

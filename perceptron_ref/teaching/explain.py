@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from ..core import checks, interop
-from ..core.errors import InputError, brief
-from ..core.limits import check_size
-from ..estimators.fitted import overflow
+from ..data import foreign
+from ..support import checks
+from ..support.errors import InputError, brief
+from ..support.limits import check_size
+from ..training.model import overflow
 from .claims import Printed, Reading, read_printed, readings
 from .conventions import Exercise, flat
 from .search import Find, Search
@@ -135,7 +136,7 @@ def explain(
         claim += [] if intercept is None else read_printed("intercept", intercept, digits)
         ways = _readings(exercise, len(claim), intercept is not None, "The claim", positive)
         return _explain_result(exercise, claim, ways)
-    steps = interop.as_nested_lists(steps)
+    steps = foreign.as_nested_lists(steps)
     if isinstance(steps, str) or not isinstance(steps, Iterable):
         raise checks.refuse("steps", steps, "a list with the weights after each update")
     claims = [read_printed(f"Step {k}", step, digits) for k, step in enumerate(steps, 1)]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from math import dist, hypot, inf
 from typing import Any, NamedTuple
 
-from ..core.errors import NumericOverflowError
+from ..support.errors import NumericOverflowError
 from .claims import Printed, Reading, agree
 from .conventions import Convention, Exercise, flat
 

@@ -17,13 +17,13 @@ from time import monotonic
 from typing import Any
 
 from ..backends import BACKEND_NAMES, choose_backend
-from ..core import checks
-from ..core.errors import InputError, brief
-from ..core.inputs import read_rows, rereadable
-from ..core.labels import check_classes, read_labels
-from ..core.limits import check_size
-from ..core.rows import Rows, densified
-from ..core.state import Weights
+from ..backends.state import Weights
+from ..data.inputs import read_rows, rereadable
+from ..data.labels import check_classes, read_labels
+from ..data.rows import Rows, densified
+from ..support import checks
+from ..support.errors import InputError, brief
+from ..support.limits import check_size
 from .wolfe import Vector, dot, nearest_point
 
 MOST_NUMBERS = 2_000_000

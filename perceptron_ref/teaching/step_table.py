@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from ..core import checks
-from ..tables import STYLES
+from ..support import checks
+from ..support.tables import STYLES
 
 if TYPE_CHECKING:
     from .trace import Step, Trace

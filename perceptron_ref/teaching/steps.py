@@ -7,12 +7,12 @@ from contextlib import suppress
 from math import hypot
 from typing import NamedTuple
 
-from ..core.errors import NumericOverflowError
-from ..core.rows import densified
-from ..core.state import Log
-from ..estimators.driver import UNLIMITED, learner_for
+from ..backends.state import Log
+from ..data.rows import densified
 from ..reference import score
 from ..reference_features import features
+from ..support.errors import NumericOverflowError
+from ..training.fitting import UNLIMITED, learner_for
 from .claims import Printed, Reading, agree, differing
 from .conventions import Convention, Exercise, flat
 from .search import Find, inferred_factors

@@ -10,18 +10,18 @@ from itertools import islice
 from operator import ne
 from typing import Any, NamedTuple
 
-from ..core.buffers import numbers
-from ..core.errors import InputError, NumericOverflowError
-from ..core.inputs import rereadable
-from ..core.rows import collected, densified
-from ..core.state import Log, Run, Weights
+from ..backends.state import Log, Run, Weights
+from ..data.inputs import rereadable
+from ..data.rows import collected, densified
 from ..estimators.base import Estimator
-from ..estimators.driver import Training, learner_for
-from ..estimators.fitted import Shortcuts, check_weights
-from ..estimators.settings import check_options
 from ..reference import score
-from ..reference_dual import similarity
 from ..reference_features import features
+from ..reference_kernel import similarity
+from ..support.buffers import numbers
+from ..support.errors import InputError, NumericOverflowError
+from ..training.fitting import Training, learner_for
+from ..training.model import Shortcuts, check_weights
+from ..training.settings import check_options
 from . import step_table
 
 ROUNDING_WORK = 400_000  # multiplications of Fractions: about a second

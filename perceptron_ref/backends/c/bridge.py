@@ -1,0 +1,166 @@
+"""The only importer of the extension: describes Python's buffers to C."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..._kernel import ffi as ffi
+from ..._kernel import lib as lib
+from ...data.rows import Rows
+from ...support.buffers import Buffer, code_of, copied, zeros
+from ..state import Log, Run, Weights
+
+PATHS = {"portable": lib.PR_PORTABLE, "neon": lib.PR_NEON, "avx2": lib.PR_AVX2}
+PATHS["avx512"] = lib.PR_AVX512
+TYPES = {"d": lib.PR_FLOAT64, "f": lib.PR_FLOAT32, "B": lib.PR_UINT8}
+TIES = {"mistake": lib.PR_TIE_MISTAKE, "positive": lib.PR_TIE_POSITIVE}
+TIES["negative"] = lib.PR_TIE_NEGATIVE
+POINTERS = {"d": "double[]", "f": "float[]", "q": "int64_t[]", "i": "int32_t[]", "B": "uint8_t[]"}
+
+# Multiply-adds, roughly, in one call: a few milliseconds, so that Ctrl-C is soon seen.
+WORK_PER_CALL = 2**25
+ROW_OVERHEAD = 40
+
+
+def available_paths() -> list[str]:
+    """The instruction sets of this processor, the fastest last."""
+    return [name for name, path in PATHS.items() if lib.pr_path_works(path)]
+
+
+class Tuning:
+    """Settings that only tests and benchmarks change. All but `bound_scale` keep the result."""
+
+    path: int = PATHS[available_paths()[-1]]
+    bound_scale = 1.0
+    narrow: bool | None = None  # force or forbid the 16-bit copy of the rows
+    work_per_thread = 2**20  # less does not repay starting a thread
+
+
+def pointer(buffer: Buffer) -> Any:
+    """The address of a buffer, which stays alive as long as the result does."""
+    if buffer is None:
+        return ffi.NULL
+    lent = ffi.from_buffer(POINTERS[code_of(buffer)], buffer)
+    if type(buffer) is not memoryview:
+        return lent
+    # Before 3.13, CPython can crash as it collects a cycle, such as the traceback of an error,
+    # that holds a memoryview which is lent out. So the view is only kept, and the loan ends here.
+    address = lent + 0
+    if int(ffi.cast("uintptr_t", address)) % buffer.itemsize:  # a misaligned X
+        return pointer(copied(buffer))
+    return ffi.gc(address, lambda _: buffer)
+
+
+def space(size: int) -> Any:
+    return pointer(zeros("B", size))
+
+
+def row_cost(rows: Rows) -> int:
+    """The work of reading one row."""
+    if not rows.stays_sparse:
+        return rows.width + ROW_OVERHEAD
+    return 4 * _mean_length(rows) + ROW_OVERHEAD
+
+
+def _mean_length(rows: Rows) -> int:
+    return len(rows.values) // max(len(rows.starts) - 1, 1) if rows.is_sparse else 0
+
+
+class Struct:
+    """A C struct that keeps alive the buffers that it points to."""
+
+    def __init__(self, kind: str) -> None:
+        self.c = ffi.new(kind)
+        self._held: dict[tuple[str, str], Any] = {}
+
+    def point(self, part: str, **buffers: Buffer) -> None:
+        """Points fields of the member `part`, or of the struct itself, at these buffers."""
+        struct = getattr(self.c, part) if part else self.c
+        for field, buffer in buffers.items():
+            if buffer is not None:
+                self._held[part, field] = address = pointer(buffer)
+                setattr(struct, field, address)
+
+    def set_weights(self, part: str, weights: Weights) -> None:
+        self.point(part, coef=weights.coef, intercept=weights.intercept)
+        getattr(self.c, part).vectors = len(weights.intercept)
+
+    def set_log(self, fields: tuple[Buffer, ...]) -> None:
+        self.point("log", **dict(zip(vars(Log()), fields)))
+
+    def set_rows(self, part: str, rows: Rows, dense: bool = False) -> None:
+        """With `dense`, C builds dense features even from sparse rows."""
+        struct = getattr(self.c, part) if part else self.c
+        if rows.stays_sparse and rows.scale is not None and not dense:
+            rows = _scaled_once(rows)
+        struct.type = TYPES[code_of(rows.values)]
+        struct.stays_sparse = rows.stays_sparse and not dense
+        struct.mean_length = _mean_length(rows)
+        struct.count, struct.inputs, struct.width = rows.count, rows.inputs, rows.width
+        self.point(
+            part,
+            values=rows.values,
+            starts=rows.starts,
+            columns=rows.columns,
+            pick=rows.pick,
+            shift=rows.shift,
+            scale=rows.scale,
+            tails=_tails(rows.inputs, rows.degree) if rows.degree > 1 else None,
+        )
+
+
+def rows_struct(rows: Rows, dense: bool = False) -> Struct:
+    struct = Struct("pr_rows *")
+    struct.set_rows("", rows, dense)
+    return struct
+
+
+def model_struct(weights: Weights, tie_is_high: bool) -> Struct:
+    struct = Struct("pr_model *")
+    struct.set_weights("weights", weights)
+    struct.c.tie_is_high = tie_is_high
+    struct.c.bound_scale = Tuning.bound_scale
+    return struct
+
+
+def run_struct(run: Run) -> Struct:
+    struct = Struct("pr_run *")
+    struct.set_rows("rows", run.rows, dense=run.kernel is not None)
+    struct.set_weights("weights", run.weights)
+    if run.lag:
+        struct.set_weights("lag", run.lag)
+    struct.point(
+        "",
+        targets=run.targets,
+        sample_weight=run.sample_weight,
+        own_weight=run.own_weight,
+        rest_weight=run.rest_weight,
+    )
+    eta0, margin, intercept_step, tie, argmax, first_class = run.rule
+    struct.c.rule = (eta0, margin, intercept_step, TIES[tie], argmax, first_class)
+    struct.c.bound_scale = Tuning.bound_scale
+    return struct
+
+
+def _scaled_once(rows: Rows) -> Rows:
+    """Sparse rows with their scale applied: looking it up at each visit would miss the cache."""
+    stored = len(rows.starts) - 1
+    struct = rows_struct(rows, dense=True)
+    values = zeros("d", len(rows.values))
+    step = max(1, WORK_PER_CALL // row_cost(rows))
+    for start in range(0, stored, step):
+        lib.pr_scale_sparse(
+            Tuning.path, struct.c, start, min(start + step, stored), pointer(values)
+        )
+    return rows.but(values=values, scale=None)
+
+
+def _tails(inputs: int, degree: int) -> Buffer:
+    """The last factor of each polynomial term below the top degree."""
+    tails = newest = list(range(inputs))
+    for _ in range(degree - 2):
+        newest = [j for last in newest for j in range(last, inputs)]
+        tails = tails + newest
+    buffer = zeros("i", 0)
+    buffer.fromlist(tails)
+    return buffer

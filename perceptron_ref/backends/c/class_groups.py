@@ -1,0 +1,49 @@
+"""Splits a one-against-rest run into runs of a few classes each, which never affect each other."""
+
+from __future__ import annotations
+
+from array import array
+from copy import copy
+from itertools import zip_longest
+
+from ...support.buffers import copied
+from ..state import Run, Weights
+from .bridge import Tuning, lib, pointer
+
+
+def _copy(source: Weights, start: int, target: Weights, first: int, count: int) -> None:
+    """Copies `count` vectors of the source from `start` on to the target from `first` on."""
+    from_stride, to_stride = len(source.intercept), len(target.intercept)
+    origin, destination = pointer(source.coef) + start, pointer(target.coef) + first
+    lib.pr_copy_vectors(
+        Tuning.path, origin, from_stride, destination, to_stride, source.width, count
+    )
+    target.intercept[first : first + count] = copied(source.intercept[start : start + count])
+
+
+def _some_of(weights: Weights, start: int, stop: int) -> Weights:
+    some = Weights.zeros(weights.width, stop - start, exact=False)
+    _copy(weights, start, some, 0, stop - start)
+    return some
+
+
+def class_group(run: Run, start: int, stop: int) -> Run:
+    """A run of its own for the vectors from `start` to `stop`."""
+    group = copy(run)
+    group.rule = run.rule._replace(first_class=start)
+    group.weights = _some_of(run.weights, start, stop)
+    group.lag = run.lag and _some_of(run.lag, start, stop)
+    group.mistakes = array("q")
+    if run.shuffler:
+        group.order, group.shuffler = copied(run.order), copy(run.shuffler)
+    return group
+
+
+def join_groups(run: Run, groups: list[Run]) -> None:
+    """Leaves the run as if it had trained all its vectors itself."""
+    for group in groups:
+        for part, whole in ((group.weights, run.weights), (group.lag, run.lag)):
+            if part and whole:
+                _copy(part, 0, whole, group.rule.first_class, len(part.intercept))
+    run.mistakes.extend(map(sum, zip_longest(*(group.mistakes for group in groups), fillvalue=0)))
+    run.visits, run.passes_left = max(group.visits for group in groups), 0

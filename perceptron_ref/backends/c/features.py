@@ -1,0 +1,42 @@
+"""The twin of reference_features.py."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...data.rows import Rows
+from ...support.buffers import Buffer, code_of, zeros
+from .bridge import ROW_OVERHEAD, TYPES, WORK_PER_CALL, Tuning, lib, pointer, row_cost, rows_struct
+from .threads import in_spans
+
+
+def transform(rows: Rows, threads: int) -> Buffer:
+    values = zeros("d", rows.count * rows.width)
+    source, out = rows_struct(rows, dense=True), pointer(values)
+
+    def job(start: int, stop: int, space: Any) -> None:
+        lib.pr_transform(Tuning.path, source.c, start, stop, out, space)
+
+    size = lib.pr_rows_space(Tuning.path, source.c)
+    in_spans(job, rows.count, 2 * rows.width + ROW_OVERHEAD, size, threads)
+    return values
+
+
+def summarize(rows: Rows, summary: Buffer) -> None:
+    source, out = rows_struct(rows), pointer(summary)
+
+    def job(start: int, stop: int, space: Any) -> None:
+        lib.pr_summarize(Tuning.path, source.c, start, stop, out, space)
+
+    # One thread, because the sums are defined row after row.
+    in_spans(job, rows.count, 2 * row_cost(rows), lib.pr_rows_space(Tuning.path, source.c), 1)
+
+
+def first_nonfinite(values: Buffer) -> int | None:
+    address, kind = pointer(values), TYPES[code_of(values)]
+    for start in range(0, len(values), WORK_PER_CALL):
+        count = min(WORK_PER_CALL, len(values) - start)
+        found: int = lib.pr_first_nonfinite(Tuning.path, address + start, kind, count)
+        if found >= 0:
+            return start + found
+    return None

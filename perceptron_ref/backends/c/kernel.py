@@ -1,0 +1,155 @@
+"""The twin of reference_kernel.py."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...data.rows import Rows
+from ...support.buffers import Buffer, zeros
+from ..state import Kernel, Weights
+from . import features, linear
+from .bridge import (
+    ROW_OVERHEAD,
+    WORK_PER_CALL,
+    Struct,
+    Tuning,
+    ffi,
+    lib,
+    model_struct,
+    pointer,
+    rows_struct,
+    run_struct,
+    space,
+)
+from .threads import in_spans, thread_count
+
+KINDS = {"linear": lib.PR_LINEAR, "poly": lib.PR_POLY, "rbf": lib.PR_RBF}
+PANEL = lib.PR_PANEL_ROWS
+PANELS_PER_THREAD = 2
+MOST_PANELS = 16  # more would slow the serial updates, each of which adjusts all later panels
+
+
+def _kernel_struct(kernel: Kernel, support: Rows) -> Struct:
+    struct = Struct("pr_kernel *")
+    struct.set_rows("support", support, dense=True)
+    c = struct.c
+    c.kind, c.degree, c.gamma, c.coef0 = KINDS[kernel.kind], *kernel[1:]
+    return struct
+
+
+def _centre(rows: Rows) -> Buffer:
+    """The mean of a few rows. Any point gives the same result, and a central one tighter bounds."""
+    sample = rows.picked(range(0, rows.count, rows.count // 64 + 1))
+    summary = zeros("d", 4 * rows.width)
+    features.summarize(sample, summary)
+    centre = zeros("d", 0)
+    centre.extend(
+        total / max(sample.count, 1) for total in summary[2 * rows.width : 3 * rows.width]
+    )
+    return centre
+
+
+def _pack_support(struct: Struct, room: int, threads: int) -> None:
+    """Gives the struct room for that many float32 support rows, and packs the present ones."""
+    support = struct.c.support
+    struct.point("", narrow=zeros("f", room * support.width), lengths=zeros("d", room))
+
+    def job(start: int, stop: int, scratch: Any) -> None:
+        lib.pr_pack_support(Tuning.path, struct.c, start, stop, scratch)
+
+    size = lib.pr_rows_space(Tuning.path, ffi.addressof(struct.c, "support"))
+    in_spans(job, support.count, support.width + ROW_OVERHEAD, size, threads)
+
+
+def _estimate_cost(support: int, width: int) -> int:
+    """The work of estimating one row, in the units of the memory-bound loops."""
+    return (support + 8) * (width + 4 * ROW_OVERHEAD) // 16
+
+
+class Learner(linear.Learner):
+    def _describe(self) -> Struct:
+        run = self.run
+        assert run.kernel
+        struct = run_struct(run)
+        support = run.rows.but(pick=zeros("i", run.rows.count), count=0)
+        self.kernel = _kernel_struct(run.kernel, support)
+        self.kernel.point("", centre=_centre(run.rows))
+        self.joined = zeros("i", run.rows.count)
+        struct.point("", slots=zeros("i", run.rows.count), joined=self.joined)
+        struct.c.kernel = self.kernel.c
+        rows = ffi.addressof(struct.c, "rows")
+        self.panel_bytes = lib.pr_panel_bytes(Tuning.path, rows, len(run.weights.intercept))
+        self.panel_count = 0
+        return struct
+
+    def advance(self, max_visits: int, max_updates: int) -> None:
+        run, c, support = self.run, self.struct.c, self.kernel.c.support
+        if support.count == c.support_room:
+            run.make_room(support.count + 1)
+            self.struct.set_weights("weights", run.weights)
+            if run.lag:
+                self.struct.set_weights("lag", run.lag)
+            c.support_room = run.weights.width
+            _pack_support(self.kernel, c.support_room, self.threads)
+        cost = _estimate_cost(support.count, run.rows.width)
+        if run.position >= c.ahead_stop:
+            self._look_ahead(cost)
+        ahead = c.ahead_stop - run.position
+        self._call(min(max_visits, ahead if ahead > 0 else 1 + WORK_PER_CALL // cost), max_updates)
+        run.support.extend(self.joined[len(run.support) : support.count])
+
+    def _look_ahead(self, cost: int) -> None:
+        """Has threads estimate the coming rows. Where that does not pay, C does it as it goes."""
+        run, c = self.run, self.struct.c
+        # A restart throws the estimates away, and is likelier the nearer it is to the start.
+        rows_left = min(run.length - run.position, run.position if run.restart else run.length)
+        workers = thread_count(self.threads, min(rows_left, 2 * PANELS_PER_THREAD * PANEL) * cost)
+        panels = 1 if workers == 1 else min(workers * PANELS_PER_THREAD, MOST_PANELS)
+        if panels > self.panel_count:
+            self.panel_count, self.panels = panels, space(panels * self.panel_bytes)
+            c.panels = self.panels
+        if workers == 1:
+            return
+        count = min(rows_left, panels * PANEL)
+        c.order = order = pointer(run.order)
+        c.ahead_start, c.ahead_stop = run.position, run.position + count
+
+        def job(start: int, stop: int, scratch: Any) -> None:
+            for panel in range(start, stop):
+                lib.pr_look_ahead(Tuning.path, c, panel, scratch)
+
+        in_spans(job, -(-count // PANEL), PANEL * cost, self.space_bytes, workers)
+        del order
+
+
+def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Buffer:
+    values = zeros("d", rows.count * support.count)
+    source, struct = rows_struct(rows, dense=True), _kernel_struct(kernel, support)
+    model = model_struct(Weights.zeros(0, 1, exact=False), False)
+    model.c.kernel = struct.c
+    out = pointer(values)
+
+    def job(start: int, stop: int, scratch: Any) -> None:
+        lib.pr_similarities(Tuning.path, source.c, start, stop, struct.c, out, scratch)
+
+    cost = 4 * _estimate_cost(support.count, rows.width)
+    size = lib.pr_score_space(Tuning.path, source.c, model.c)
+    in_spans(job, rows.count, cost, size, threads, multiple=PANEL)
+    return values
+
+
+def predict(
+    rows: Rows, support: Rows, kernel: Kernel, weights: Weights, tie_is_high: bool, threads: int
+) -> Buffer:
+    if rows.count <= 8:  # packing the support would take longer than the canonical sums
+        values = Rows(similarities(rows, support, kernel, threads), rows.count, support.count)
+        return linear.predict(values, weights, tie_is_high, threads)
+    struct = _kernel_struct(kernel, support)
+    struct.point("", centre=_centre(support))
+    _pack_support(struct, support.count, threads)
+    model = model_struct(weights, tie_is_high)
+    model.c.kernel = struct.c
+    out = zeros("i", rows.count)
+    cost = _estimate_cost(support.count, rows.width)
+    linear.score_all(lib.pr_predict, rows_struct(rows, dense=True), model, out, cost, threads)
+    return out

@@ -1,0 +1,210 @@
+"""The twin of reference.py."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...data.rows import Rows
+from ...support.buffers import Buffer, zeros
+from ...support.errors import NotFinite
+from ...support.random_numbers import Random
+from ..state import Run, Weights
+from .bridge import (
+    WORK_PER_CALL,
+    Struct,
+    Tuning,
+    ffi,
+    lib,
+    model_struct,
+    pointer,
+    row_cost,
+    rows_struct,
+    run_struct,
+    space,
+)
+from .class_groups import class_group, join_groups
+from .threads import in_spans, thread_count
+
+LOG_ROOM = 4096
+PASSES_PER_CALL = 4096
+NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
+NARROW_PASSES = 4  # fewer do not repay making the 16-bit copy
+NARROW_WORK = 2**17  # nor does less work than this
+NARROW_CLASS_WIDTH = 48  # with several vectors, shorter rows are quicker as they are
+MOST_CLOSE_CALLS = 0.1  # per visit; each waits for a row from slow memory
+
+
+class Learner:
+    def __init__(self, run: Run, threads: int) -> None:
+        self.run = run
+        self.threads = threads
+        self.struct = struct = self._describe()
+        self.mistakes = zeros("q", min(run.passes_left, PASSES_PER_CALL))
+        struct.point("", mistakes=self.mistakes)
+        struct.c.passes_room = len(self.mistakes)
+        struct.c.shuffle, struct.c.restart = run.shuffler is not None, run.restart
+        self.vectors = len(run.weights.intercept)
+        if run.log is not None:
+            struct.c.log.room = room = LOG_ROOM + self.vectors
+            self.log = tuple(zeros(field.typecode, room) for field in run.log.fields)
+            struct.set_log(self.log)
+        self.space_bytes = lib.pr_advance_space(Tuning.path, struct.c)
+        self.space = space(self.space_bytes)
+        self.visit_cost = row_cost(run.rows) * (1 + self.vectors) // 2
+        self.narrow: Any = None
+        self.may_split = self.vectors > 3
+        self.counter: tuple[Struct, Any] | None = None
+
+    def _describe(self) -> Struct:
+        return run_struct(self.run)
+
+    def advance(self, max_visits: int, max_updates: int) -> None:
+        run, c = self.run, self.struct.c
+        if self.narrow is None and self._narrow_rows_pay(min(max_visits, max_updates)):
+            self._make_narrow_rows()
+        if self._trained_in_groups(min(max_visits, max_updates)):
+            return
+        before = run.visits
+        self._call(min(max_visits, max(1, WORK_PER_CALL // self.visit_cost)), max_updates)
+        if Tuning.narrow is None and c.close_calls > MOST_CLOSE_CALLS * (run.visits - before + 100):
+            c.narrow = ffi.NULL
+
+    def _call(self, max_visits: int, max_updates: int) -> None:
+        run, c = self.run, self.struct.c
+        c.order = order = pointer(run.order)
+        c.length, c.position, c.visits = run.length, run.position, run.visits
+        c.pass_updates, c.passes_left = run.pass_updates, run.passes_left
+        c.passes_ended = c.log.count = c.close_calls = 0
+        if run.shuffler:
+            c.random = run.shuffler.state
+        fault = lib.pr_advance(Tuning.path, c, max_visits, max_updates, self.space)
+        del order
+        if fault >= 0:
+            raise NotFinite(fault)
+        run.position, run.visits = c.position, c.visits
+        run.pass_updates, run.passes_left = c.pass_updates, c.passes_left
+        run.mistakes.extend(self.mistakes[: c.passes_ended])
+        if run.shuffler:
+            run.shuffler.state = c.random
+        if run.log is not None:
+            for field, fresh in zip(run.log.fields, self.log):
+                field.extend(fresh[: c.log.count])
+
+    def _trained_in_groups(self, stretch: int) -> bool:
+        """Finishes a one-against-rest run with its classes shared out to threads, if that pays."""
+        run = self.run
+        visits = run.passes_left * run.length
+        if run.rule.argmax or run.log is not None or run.visits or not self.may_split:
+            return False
+        self.may_split = False
+        workers = min(thread_count(self.threads, visits * self.visit_cost // 16), self.vectors // 2)
+        if workers < 2 or stretch < min(visits, 2**62):
+            return False
+        errors: list[BaseException] = []
+        edges = [self.vectors * k // workers for k in range(workers + 1)]
+        groups = [class_group(run, *span) for span in zip(edges, edges[1:])]
+
+        def job(start: int, stop: int, scratch: Any) -> None:
+            for group in groups[start:stop]:
+                learner = Learner(group, threads=1)
+                learner.narrow = learner.struct.c.narrow = self.struct.c.narrow
+                while group.passes_left and not errors:
+                    learner.advance(stretch, stretch)
+
+        try:
+            in_spans(job, workers, visits * self.visit_cost, 0, workers, errors=errors)
+        except NotFinite:
+            return False  # one thread will find which overflow comes first
+        join_groups(run, groups)
+        return True
+
+    def _narrow_rows_pay(self, stretch: int) -> bool:
+        run, rows = self.run, self.run.rows
+        if rows.stays_sparse or rows.width not in NARROW_WIDTHS:
+            return False
+        if Tuning.narrow is not None:
+            return Tuning.narrow
+        if self.vectors > 1 and rows.width < NARROW_CLASS_WIDTH:
+            return False
+        # The copy may take 60% of the memory that the input would as float64, or any small amount.
+        size = 2 * rows.count * rows.width
+        if size > max(0.6 * 8 * len(rows.values), 2**26) or run.restart or stretch < run.length:
+            return False
+        passes = run.passes_left * (1 + self.vectors // 4)
+        return passes >= NARROW_PASSES and passes * run.length * self.visit_cost > NARROW_WORK
+
+    def _make_narrow_rows(self) -> None:
+        c, rows = self.struct.c, ffi.addressof(self.struct.c, "rows")
+        c.narrow = self.narrow = space(lib.pr_narrow_bytes(Tuning.path, rows))
+
+        def job(start: int, stop: int, scratch: Any) -> None:
+            lib.pr_narrow(Tuning.path, c, start, stop, scratch)
+
+        size = lib.pr_rows_space(Tuning.path, rows)
+        in_spans(job, rows.count, row_cost(self.run.rows), size, self.threads)
+
+    def count_errors(self, limit: float, tie_is_high: bool) -> float:
+        c, count = self.struct.c, self.run.rows.count
+        if self.counter is None:
+            model = model_struct(self.run.weights, tie_is_high)
+            size = lib.pr_score_space(Tuning.path, ffi.addressof(c, "rows"), model.c)
+            self.counter = model, space(size)
+        model, scratch = self.counter
+        model.c.tie_is_high = tie_is_high
+        errors = ffi.new("double *")
+        step = max(1, WORK_PER_CALL // self.visit_cost)
+        for start in range(0, count, step):
+            stop = min(start + step, count)
+            fault = lib.pr_count_errors(
+                Tuning.path, c, start, stop, model.c, limit, errors, scratch
+            )
+            if fault >= 0:
+                raise NotFinite(fault)
+        return float(errors[0])
+
+
+def shuffled(count: int, random: Random) -> Buffer:
+    order = zeros("i", count)
+    random.state = lib.pr_shuffle(Tuning.path, pointer(order), count, random.state)
+    return order
+
+
+def average(w: Buffer, u: Buffer, visits: int) -> Buffer:
+    mean = zeros("d", len(w))
+    lib.pr_average(Tuning.path, pointer(w), pointer(u), len(w), visits, pointer(mean))
+    return mean
+
+
+def score_all(
+    function: Any, rows: Struct, model: Struct, out: Buffer, cost: int, threads: int
+) -> None:
+    """Runs pr_scores or pr_predict over all rows."""
+    address = pointer(out)
+    in_spans(
+        lambda start, stop, scratch: function(
+            Tuning.path, rows.c, start, stop, model.c, address, scratch
+        ),
+        rows.c.count,
+        cost,
+        lib.pr_score_space(Tuning.path, rows.c, model.c),
+        threads,
+        multiple=lib.PR_PANEL_ROWS if model.c.kernel else 8,
+    )
+
+
+def _scoring_cost(rows: Rows, weights: Weights) -> int:
+    return row_cost(rows) * (1 + len(weights.intercept) // 4)
+
+
+def scores(rows: Rows, weights: Weights, threads: int) -> Buffer:
+    out = zeros("d", rows.count * len(weights.intercept))
+    model, cost = model_struct(weights, False), _scoring_cost(rows, weights)
+    score_all(lib.pr_scores, rows_struct(rows), model, out, cost, threads)
+    return out
+
+
+def predict(rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Buffer:
+    out = zeros("i", rows.count)
+    model, cost = model_struct(weights, tie_is_high), _scoring_cost(rows, weights)
+    score_all(lib.pr_predict, rows_struct(rows), model, out, cost, threads)
+    return out

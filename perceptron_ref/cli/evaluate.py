@@ -1,0 +1,65 @@
+"""The command evaluate."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from .. import InputError, Table
+from .. import evaluate as evaluate_batches
+from ..support.tables import Text
+from . import shared
+from .messages import say
+from .parser import (
+    FILE_OPTIONS,
+    LABEL_OPTIONS,
+    Parser,
+)
+
+MOST_PRINTED_CLASSES = 50
+
+
+def define(parser: Parser) -> None:
+    parser.describe("MODEL FILE", "seeds.json test.csv", "seeds.json test.csv --json")
+    parser.add_json()
+    parser.add_model_and_file({**LABEL_OPTIONS, **FILE_OPTIONS})
+
+
+def run(arguments: Namespace) -> None:
+    model = shared.saved_model(arguments)
+
+    def labelled() -> Iterator[Table]:
+        for table in shared.batches(shared.data_file(arguments, like=model)):
+            if table.y is None:
+                raise InputError(
+                    f"{arguments.file} has no column of labels to compare with. Name it "
+                    "with --label."
+                )
+            if table.X:
+                yield table
+
+    result = evaluate_batches(model, labelled())
+    known = model.class_names_
+    names = known + list(map(str, result.classes[len(known) :]))
+    if len(names) > len(known):
+        say(
+            f"note: the model has no class {shared.shortened(names[len(known) :])}; those "
+            "rows count as errors"
+        )
+    if arguments.json:
+        parts = ("rows", "accuracy", "classes", "confusion", "precision", "recall")
+        print(shared.to_json({part: getattr(result, part) for part in parts}))
+        return
+    print(f"Accuracy: {result.accuracy:.4f} on {result.rows:,} rows\n")
+    if len(names) <= MOST_PRINTED_CLASSES:
+        print("Confusion matrix (a row for each true class, a column for each prediction):")
+        rows = ([name, *counts] for name, counts in zip(names, result.confusion))
+        sys.stdout.writelines([*Text().table(["", *names], rows), "\n"])
+    else:
+        print("The confusion matrix is too large to print; --json gives it.\n")
+    shares = (
+        [name, *("-" if share is None else f"{share:.4f}" for share in pair)]
+        for name, *pair in zip(names, result.precision, result.recall)
+    )
+    sys.stdout.writelines(Text().table(["class", "precision", "recall"], shares))

@@ -1,0 +1,213 @@
+"""The command train."""
+
+from __future__ import annotations
+
+import warnings
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import fsum
+from typing import Any
+
+from .. import InputError, Perceptron, Table, evaluate, stratified_folds, stratified_split
+from ..support.errors import LabelError, Option
+from ..support.tables import printable
+from . import shared
+from .messages import flag
+from .parser import (
+    Parser,
+)
+
+MOST_PRINTED_WEIGHTS = 100
+MOST_REPORTED_WEIGHTS = 100_000  # in JSON; more are found in the model file
+
+
+def define(parser: Parser) -> None:
+    parser.describe(
+        "FILE",
+        "seeds.csv -o seeds.json",
+        "penguins.csv --label species --missing drop --cv 5",
+        "rings.csv --kernel rbf --test-size 0.25",
+    )
+    parser.add_json()
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the model here")
+    parser.add_argument(
+        "--test-size", type=float, metavar="SIZE", help="hold out a share or number of rows"
+    )
+    parser.add_argument("--cv", type=int, metavar="K", help="also cross-validate in K folds")
+    parser.add_argument(
+        "--stream", action="store_true", help="use constant memory, and a temporary file"
+    )
+    parser.add_training("practical")
+
+
+def run(arguments: Namespace) -> None:
+    shared.check_output(arguments.output, arguments.file)
+    model, table, counts, accuracy = (_in_batches if arguments.stream else _at_once)(arguments)
+    if arguments.output:
+        model.save(arguments.output)
+    report = {
+        "rows": sum(counts.values()),
+        "label": table.label_name,
+        "classes": {name: counts[label] for name, label in zip(model.class_names_, model.classes_)},
+        "n_features": model.n_features_in_,
+        "features": table.feature_names,
+        "left_out": table.left_out,
+        "notes": table.notes,
+        "preset": arguments.preset,
+        "settings": {**model.get_params(), "verbose": shared.is_verbose(arguments)},
+        **outcome(model),
+        "accuracy": accuracy,
+        "model_file": arguments.output,
+    }
+    if arguments.json:
+        print(shared.to_json(report))
+        return
+    classes = [f"{name} ({count:,})" for name, count in report["classes"].items()]
+    features = shared.shortened(table.feature_names) or "sparse"
+    lines = [
+        ("Rows", f"{report['rows']:,}"),
+        ("Label", ": ".join(filter(None, [table.label_name, shared.shortened(classes)]))),
+        ("Features", f"{model.n_features_in_:,} ({features})"),
+        *(("Note", remark) for remark in shared.remarks(table)),
+        ("Settings", f"{model.set_params(verbose=False)!r}, from the preset {arguments.preset}"),
+        *outcome_lines(model, report),
+        *(("Accuracy", _accuracy_line(part)) for part in accuracy),
+        (
+            "Model",
+            f"saved to {arguments.output}" if arguments.output else "not saved; -o MODEL saves it",
+        ),
+    ]
+    print_lines(lines)
+
+
+def print_lines(lines: list[tuple[str, str]]) -> None:
+    for name, text in lines:
+        print(f"{name + ':' * bool(name):<11}{printable(text)}".rstrip())
+
+
+def outcome(model: Any) -> dict[str, Any]:
+    found = {
+        "backend": model.backend_,
+        "n_iter": model.n_iter_,
+        "mistakes": model.mistakes_,
+        "converged": model.converged_,
+    }
+    if not isinstance(model, Perceptron):
+        return {**found, "support_rows": len(model.support_)}
+    vectors = len(model.intercept_)
+    if model.n_features_in_ * vectors > MOST_REPORTED_WEIGHTS:
+        return found
+    return {
+        **found,
+        "coef": model.coef_,
+        "intercept": model.intercept_,
+        "shift": model.shift_,
+        "scale": model.scale_,
+    }
+
+
+def outcome_lines(model: Any, report: dict[str, Any]) -> list[tuple[str, str]]:
+    passes, mistakes = report["n_iter"], report["mistakes"]
+    why = f"converged: pass {passes:,} made no update"
+    if not report["converged"]:
+        why = (
+            f"did not converge: pass {passes:,}, the last allowed, made {mistakes[-1]:,} update(s)"
+        )
+        if model.keep != "last":
+            why = (
+                f"after the {passes:,} pass(es) allowed, with {mistakes[-1]:,} update(s) in "
+                "the last"
+            )
+    lines = [("Backend", report["backend"]), ("Stopped", f"{why} ({sum(mistakes):,} in all)")]
+    if "support_rows" in report:
+        return [*lines, ("Support", f"{report['support_rows']:,} rows")]
+    if 0 < sum(map(len, report.get("coef", ()))) <= MOST_PRINTED_WEIGHTS:
+        owners = [f"{name}: " for name in model.class_names_] if len(report["coef"]) > 1 else [""]
+        for owner, w, b in zip(owners, report["coef"], report["intercept"]):
+            text = f"{owner}{', '.join(map(str, w))}; intercept {b}"
+            lines.append(("Weights", text + " (of the scaled features)" * bool(model.scale)))
+    return lines
+
+
+def _accuracy_line(part: dict[str, Any]) -> str:
+    where = f"{part['accuracy']:.4f} on the {part['rows']:,} {part['on']} rows"
+    if "folds" in part:
+        return (
+            f"{where} ({len(part['folds'])} folds, from {min(part['folds']):.4f} to "
+            f"{max(part['folds']):.4f})"
+        )
+    return where
+
+
+@contextmanager
+def naming_label(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except LabelError as error:
+        if not table.label_name:
+            raise
+        template = "{} The labels come from {!r}; {} chooses another column."
+        raise LabelError(template, error, table.label_name, Option("label")) from None
+
+
+def subset(data: tuple[Any, list[Any]], rows: Any) -> tuple[Any, list[Any]]:
+    X, y = data
+    return X.take(rows), list(map(y.__getitem__, rows))
+
+
+def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
+    table = shared.data_file(arguments).read()
+    model = shared.estimator(arguments, table).set_params(verbose=shared.is_verbose(arguments))
+    start, (X, y), parts = shared.start(arguments, table.y), table, []
+    with naming_label(table):
+        if arguments.test_size is not None:
+            rows, held = stratified_split(y, arguments.test_size, random_state=model.random_state)
+            X, y = subset(table, rows)
+        if arguments.cv is not None:
+            parts.append(_cross_validated(model, X, y, arguments.cv, start))
+        model.fit(X, y, **start)
+    parts.insert(0, {"on": "training", "rows": len(y), "accuracy": model.score(X, y)})
+    if arguments.test_size is not None:
+        parts.append(
+            {"on": "held-out", "rows": len(held), "accuracy": model.score(*subset(table, held))}
+        )
+    return model, table, Counter(table.y), parts
+
+
+def _cross_validated(
+    model: Any, X: Any, y: list[Any], cv: int, start: dict[str, Any]
+) -> dict[str, Any]:
+    scores, sizes = [], []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the final fit says it once
+        for rows, held in stratified_folds(y, cv, random_state=model.random_state):
+            scores.append(model.fit(*subset((X, y), rows), **start).score(*subset((X, y), held)))
+            sizes.append(len(held))
+    accuracy = fsum(round(score * size) for score, size in zip(scores, sizes)) / sum(sizes)
+    return {"on": "cross-validated", "rows": sum(sizes), "accuracy": accuracy, "folds": scores}
+
+
+def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
+    for name in ("test_size", "cv", "kernel", "coef_init", "intercept_init"):
+        if getattr(arguments, name, None) is not None:
+            raise InputError(
+                f"{flag(name)} does not go with --stream. "
+                "Leave one out. To test a streamed model, run evaluate on another file."
+            )
+    data, counts = shared.data_file(arguments), Counter[Any]()
+    for table in data.batches():
+        counts.update(table.y)
+    model = shared.estimator(arguments, table, counts).set_params(
+        verbose=shared.is_verbose(arguments)
+    )
+    with naming_label(table):
+        model.fit_stream(lambda: data.batches(mixed=model.order != "cyclic"))
+    result = evaluate(model, data.batches())
+    return (
+        model,
+        table,
+        counts,
+        [{"on": "training", "rows": result.rows, "accuracy": result.accuracy}],
+    )

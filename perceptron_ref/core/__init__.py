@@ -1,1 +1,0 @@
-"""Rows, labels, input checks, errors and the state that both backends work on."""

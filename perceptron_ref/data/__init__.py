@@ -1,0 +1,1 @@
+"""Rows, labels, and the types of other libraries, turned into checked buffers."""

@@ -1,0 +1,241 @@
+"""Turns whatever users pass as X, or as a vector of numbers, into checked buffers."""
+
+from __future__ import annotations
+
+import struct
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from itertools import accumulate, chain, starmap
+from math import isfinite
+from operator import index
+from typing import Any, NamedTuple
+
+from ..support.buffers import Buffer, as_number, numbers, zeros
+from ..support.checks import is_real
+from ..support.errors import InputError, InputTypeError, brief
+from ..support.limits import MAX_COLUMNS, MAX_ROWS, check_size
+from . import foreign
+from .matrix import Matrix
+from .rows import Rows
+from .schema import Schema
+
+RESHAPE = "Reshape your data: write one feature as [[1], [2], [3]], and one row as [[1, 2, 3]]."
+NOT_SEQUENCES = (str, bytes, bytearray, Set, Mapping)
+
+
+class Data(NamedTuple):
+    rows: Rows
+    as_arrays: bool = False  # results go back as NumPy arrays
+    names: list[str] | None = None
+    open_width: bool = False  # the rows do not say how many columns there are
+    schema: Schema | None = None
+
+
+def read_rows(X: Any, exact: bool = False) -> Data:
+    """X as rows. That its numbers are finite is checked by whoever reads them all."""
+    data = _read_any(X, exact)
+    rows = data.rows
+    if rows.count == 0:
+        raise InputError("X is empty: it has 0 rows. Give at least one row.")
+    if rows.inputs == 0 and not data.open_width:
+        raise no_features(rows.count)
+    check_size(rows.count, MAX_ROWS, "rows", "Pass them to partial_fit in batches.")
+    check_size(rows.inputs, MAX_COLUMNS, "columns", "Number the columns without gaps.")
+    if exact and not rows.is_exact:
+        values = [_number(v, rows.locate(at), exact) for at, v in enumerate(rows.values)]
+        data = data._replace(rows=rows.but(values=values))
+    return data
+
+
+def rereadable(given: Any) -> Any:
+    """The same input, as a list if reading would use it up."""
+    return list(given) if isinstance(given, Iterator) else given
+
+
+def single_row_reader(width: int) -> Callable[[Any], bytes | None]:
+    """A quick test for an X that is one plain row. It gives the row as float64 bytes, or None."""
+    pack, shape = struct.Struct(f"{width}d").pack, (1, width)
+
+    def read(X: Any) -> bytes | None:
+        if type(X) is not list:
+            return foreign.only_row(X, shape)
+        try:
+            return pack(*X[0]) if len(X) == 1 and type(X[0]) in (list, tuple) else None
+        except (struct.error, OverflowError):
+            return None
+
+    return read
+
+
+def no_features(count: int) -> InputError:
+    return InputError(
+        f"X is empty: it has 0 feature(s) (shape=({count}, 0)) while a minimum of 1 is required."
+    )
+
+
+def not_finite(value: float, row: int, column: int) -> InputError:
+    what = "NaN" if value != value else "infinity"
+    return InputError(f"X has {what} at row {row}, column {column}. Replace it or drop the row.")
+
+
+def _read_any(X: Any, exact: bool) -> Data:
+    if type(X) in (list, tuple):
+        return _read_iterable(X, exact)
+    if isinstance(X, Matrix):
+        schema = X.schema
+        names = schema.feature_names if schema and schema.names_matter else None
+        return Data(X.rows, False, names, X.rows.is_sparse, schema)
+    if foreign.is_foreign(X):
+        found, names = foreign.read_matrix(X)
+        data = Data(found) if isinstance(found, Rows) else _read_iterable(found, exact)
+        return Data(data.rows, True, names)
+    if isinstance(X, NOT_SEQUENCES):
+        hint = " To read a file, use read_csv." if isinstance(X, str) else ""
+        raise InputTypeError(f"X must be a sequence of rows, not {brief(X)}.{hint}")
+    try:
+        view = memoryview(X)
+    except TypeError:
+        return _read_iterable(X, exact)
+    return _read_buffer(view, exact)
+
+
+def _read_buffer(view: memoryview, exact: bool) -> Data:
+    if view.shape is None or view.ndim != 2:
+        raise InputError(f"X must have 2 dimensions, but it has {view.ndim}. {RESHAPE}")
+    count, width = view.shape
+    if not count * width:
+        return Data(Rows(array("d"), count, width))
+    if view.format in ("d", "f", "B") and view.c_contiguous:
+        return Data(Rows(view.cast("B").cast(view.format), count, width))  # type: ignore[call-overload]
+    layout = f"{view.format[:-1]}{width}{view.format[-1]}"
+    try:
+        return _read_iterable(list(struct.iter_unpack(layout, view.tobytes())), exact)
+    except struct.error:
+        raise InputTypeError(f"X must hold numbers, not items of format {view.format!r}.") from None
+
+
+def _read_iterable(X: Any, exact: bool) -> Data:
+    if type(X) in (list, tuple) and X and not exact and set(map(type, X)) <= {list, tuple}:
+        with suppress(struct.error, OverflowError):  # then the loop below names the place
+            return Data(_pack_lists(X))
+    try:
+        rows = iter(X)
+    except TypeError:
+        raise InputTypeError(f"X must be a sequence of rows, not {brief(X)}.") from None
+    for first in rows:
+        if isinstance(first, Mapping):
+            return Data(_read_dicts(chain([first], rows), exact), open_width=True)
+        return Data(_read_sequences(chain([first], rows), exact))
+    return Data(Rows(array("d"), 0, 0))
+
+
+def _pack_lists(X: list[Any]) -> Rows:
+    width = len(X[0])
+    if set(map(len, X)) != {width} or not width:
+        raise struct.error
+    pack, values = struct.Struct(f"{width}d").pack, zeros("d", len(X) * width)
+    step = 1 + 4096 // width  # a piece at a time stays in the cache
+    with memoryview(values).cast("B") as out:
+        for start in range(0, len(X), step):
+            piece = b"".join(starmap(pack, X[start : start + step]))
+            out[8 * width * start : 8 * width * start + len(piece)] = piece
+    return Rows(values, len(X), width)
+
+
+def _read_sequences(rows: Iterator[Any], exact: bool) -> Rows:
+    values = numbers((), exact)
+    count = width = 0
+    for row in rows:
+        cells = row.tolist() if hasattr(row, "tolist") else row
+        if isinstance(cells, NOT_SEQUENCES) or not isinstance(cells, Iterable):
+            cure = RESHAPE if is_real(cells) else "Make every row a list of numbers."
+            raise InputTypeError(f"Row {count} of X is {brief(row)}, not a list of numbers. {cure}")
+        cells = list(cells)
+        width = width if count else len(cells)
+        if len(cells) != width:
+            raise InputError(
+                f"Row {count} of X has {len(cells)} value(s), but row 0 has {width}. "
+                "Give every row the same length."
+            )
+        values.extend(_numbers(cells, count, range(width), exact))
+        count += 1
+    return Rows(values, count, width)
+
+
+def _read_dicts(rows: Iterator[Any], exact: bool) -> Rows:
+    values, columns, lengths = numbers((), exact), array("i"), [0]
+    width = 0
+    for i, row in enumerate(rows):
+        if not isinstance(row, Mapping):
+            raise InputTypeError(f"Row {i} of X is not a dict like row 0. Use one kind of row.")
+        try:
+            keys = sorted(map(index, row))
+        except TypeError:
+            key = next(key for key in row if not hasattr(key, "__index__"))
+            raise InputTypeError(
+                f"Row {i} of X has the key {brief(key)}. Keys must be column numbers, from 0."
+            ) from None
+        if keys and not 0 <= keys[0] <= keys[-1] < MAX_COLUMNS:
+            raise InputError(
+                f"Row {i} of X has column {brief(keys[0] if keys[0] < 0 else keys[-1])}. "
+                f"Number the columns from 0 to at most {MAX_COLUMNS - 1:,}."
+            )
+        width = max(width, keys[-1] + 1) if keys else width
+        columns.fromlist(keys)
+        values.extend(_numbers([row[key] for key in keys], i, keys, exact))
+        lengths.append(len(keys))
+    return Rows(values, len(lengths) - 1, width, array("q", accumulate(lengths)), columns)
+
+
+def _numbers(cells: list[Any], row: int, columns: Iterable[int], exact: bool) -> Buffer:
+    if not exact:
+        try:
+            return array("d", cells)
+        except (TypeError, ValueError, OverflowError):
+            pass
+    return numbers((_number(cell, (row, j), exact) for j, cell in zip(columns, cells)), exact)
+
+
+def _number(cell: Any, place: tuple[int, int], exact: bool) -> float:
+    where = "at row {}, column {}".format(*place)
+    if not is_real(cell):
+        if isinstance(cell, (str, bytes)):
+            cure = "Convert text to numbers; read_csv does so for files."
+        elif isinstance(cell, complex):
+            cure = "Complex data not supported: split it into two columns."
+        else:
+            cure = "Each cell of this argument must be neither a string nor missing, but a number."
+        raise InputTypeError(f"X has {brief(cell)} {where}. {cure}")
+    try:
+        if exact and not isfinite(cell):
+            raise not_finite(cell, *place)
+        return as_number(cell, exact)
+    except OverflowError:
+        raise InputError(f"X has a number too large for float64 {where}. Rescale it.") from None
+
+
+def read_numbers(name: str, given: Any, exact: bool) -> tuple[Buffer, tuple[int, ...]]:
+    """Finite numbers, flattened, and their shape: (), (n,) or (rows, n)."""
+    if not exact and (vector := foreign.read_finite_vector(given)) is not None:
+        return vector, (len(vector),)
+    cells = foreign.as_nested_lists(given)
+    shape: tuple[int, ...] = ()
+    if isinstance(cells, Iterable) and not isinstance(cells, NOT_SEQUENCES):
+        cells = list(cells)
+        shape = (len(cells),)
+        if cells and not is_real(cells[0]):
+            cells = [foreign.as_nested_lists(row) for row in cells]
+            if all(isinstance(row, (list, tuple)) and len(row) == len(cells[0]) for row in cells):
+                shape = (len(cells), len(cells[0]))
+                cells = [cell for row in cells for cell in row]
+    else:
+        cells = [cells]
+    if not exact and set(map(type, cells)) <= {float} and isfinite(sum(cells)):
+        return array("d", cells), shape
+    for position, cell in enumerate(cells):
+        if not (is_real(cell) and cell == cell and abs(cell) <= 1.7976931348623157e308):
+            raise InputError(
+                f"{name} has {brief(cell)} at position {position}. It must hold finite numbers."
+            )
+    return numbers((as_number(cell, exact) for cell in cells), exact), shape

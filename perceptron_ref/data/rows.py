@@ -1,0 +1,176 @@
+"""Dense or sparse rows in flat buffers, and the recipe that turns them into features."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from math import comb, log10
+from typing import Any, Union
+
+from ..support.buffers import Buffer, HoldsBuffers
+from ..support.errors import InputError
+from ..support.limits import MAX_CELLS, MAX_COLUMNS
+
+# A list of numbers, or {column: value} in column order.
+Row = Union[Sequence[float], dict[int, float]]
+
+
+class Rows(HoldsBuffers):
+    """`count` rows of `inputs` columns, row after row in `values`.
+
+    Sparse row i is ``values[starts[i]:starts[i + 1]]``, at the matching `columns`. The other
+    attributes are steps that backends apply as they read, so that none costs a copy: `pick`
+    chooses rows, then come `shift`, `scale` and the expansion to `degree`, giving `width` features.
+    """
+
+    pick: Buffer = None
+    shift: Buffer = None
+    scale: Buffer = None
+    degree = 1
+
+    def __init__(
+        self, values: Buffer, count: int, inputs: int, starts: Buffer = None, columns: Buffer = None
+    ) -> None:
+        self.values = values
+        self.count = count
+        self.inputs = self.width = inputs
+        self.starts = starts
+        self.columns = columns
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.starts is not None
+
+    @property
+    def stays_sparse(self) -> bool:
+        return self.starts is not None and self.shift is None and self.degree == 1
+
+    @property
+    def is_exact(self) -> bool:
+        return isinstance(self.values, list)
+
+    def but(self, **changes: Any) -> Rows:
+        """The same buffers with some attributes changed."""
+        changed = Rows.__new__(Rows)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+    def picked(self, rows: Iterable[int]) -> Rows:
+        pick = array("i", rows if self.pick is None else map(self.pick.__getitem__, rows))
+        return self.but(pick=pick, count=len(pick))
+
+    def span(self, start: int, stop: int) -> Rows:
+        return self if (start, stop) == (0, self.count) else self.picked(range(start, stop))
+
+    def as_features(self, shift: Buffer, scale: Buffer, degree: int) -> Rows:
+        if scale is None and degree == 1:
+            return self
+        width = expanded_width(self.inputs, degree)
+        return self.but(shift=shift, scale=scale, degree=degree, width=width)
+
+    def stored_index(self, i: int) -> int:
+        return i if self.pick is None else int(self.pick[i])
+
+    def stored(self, i: int) -> Row:
+        """Row i before it is shifted, scaled or expanded."""
+        i = self.stored_index(i)
+        if self.starts is None:
+            return self.values[i * self.inputs : (i + 1) * self.inputs]  # type: ignore[no-any-return]
+        start, stop = self.starts[i], self.starts[i + 1]
+        return dict(zip(self.columns[start:stop], self.values[start:stop]))
+
+    def __iter__(self) -> Iterator[Row]:
+        if self.starts is None and self.pick is None:
+            values, inputs = self.values, self.inputs
+            return (values[i * inputs : (i + 1) * inputs] for i in range(self.count))
+        return map(self.stored, range(self.count))
+
+    def locate(self, index: int) -> tuple[int, int]:
+        """The stored row and column of ``values[index]``."""
+        if self.starts is None:
+            return divmod(index, self.inputs)
+        return bisect_right(self.starts, index) - 1, self.columns[index]
+
+
+class RowStore(HoldsBuffers):
+    """Rows that are collected one at a time, all dense or all sparse."""
+
+    def __init__(self, inputs: int, sparse: bool, exact: bool = False) -> None:
+        self.inputs = inputs
+        self.count = 0
+        self.values: Buffer = [] if exact else array("d")
+        self.starts: Buffer = array("q", (0,)) if sparse else None
+        self.columns: Buffer = array("i") if sparse else None
+        self._by_hash: dict[int, int] = {}
+        self._hashed = 0
+
+    def append(self, row: Row) -> None:
+        if self.starts is None:
+            self.values.extend(densified(row, self.inputs))
+        else:
+            cells = row if isinstance(row, dict) else {j: v for j, v in enumerate(row) if v}
+            self.columns.extend(cells)
+            self.values.extend(cells.values())
+            self.starts.append(len(self.values))
+        self.count += 1
+
+    def index_or_append(self, row: Row) -> int:
+        """The index of an equal row, which is stored first if there is none."""
+        rows = self.rows()
+        for i in range(self._hashed, self.count):
+            self._by_hash[hash(_cells(rows.stored(i)))] = i
+        self._hashed, cells = self.count, _cells(row)
+        known = self._by_hash.get(hash(cells), self.count)
+        if known < self.count and _cells(rows.stored(known)) == cells:
+            return known
+        self.append(row)
+        return self.count - 1
+
+    def truncate(self, count: int) -> None:
+        self.count, self._hashed = count, min(count, self._hashed)
+        if self.starts is None:
+            del self.values[count * self.inputs :]
+        else:
+            del self.starts[count + 1 :]
+            del self.values[self.starts[count] :], self.columns[self.starts[count] :]
+
+    def __len__(self) -> int:
+        return self.count
+
+    def rows(self) -> Rows:
+        """A view of the buffers. They cannot grow while a backend holds it."""
+        return Rows(self.values, self.count, self.inputs, self.starts, self.columns)
+
+
+def _cells(row: Row) -> tuple[tuple[int, float], ...]:
+    pairs = row.items() if isinstance(row, dict) else enumerate(row)
+    return tuple(pair for pair in pairs if pair[1])
+
+
+def collected(rows: Rows) -> RowStore:
+    """A compact copy of the picked rows."""
+    store = RowStore(rows.inputs, rows.is_sparse, rows.is_exact)
+    for row in rows:
+        store.append(row)
+    return store
+
+
+def densified(row: Row, width: int) -> Sequence[float]:
+    return [row.get(j, 0) for j in range(width)] if isinstance(row, dict) else row
+
+
+def expanded_width(inputs: int, degree: int, count: int = 1) -> int:
+    """The number of polynomial terms. Refuses an expansion of `count` rows that cannot fit."""
+    if degree == 1:
+        return inputs
+    width = comb(inputs + degree, degree) - 1
+    if width > MAX_COLUMNS or width * count > MAX_CELLS:
+        size = f"{width:,}" if width < 10**30 else f"about 1e{int(log10(width))}"
+        raise InputError(
+            f"Expanding {inputs:,} features to degree {degree} gives {size} columns, too many for "
+            f"{count:,} row(s): the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} numbers. "
+            f'Lower the degree, or use KernelPerceptron(kernel="poly", degree={degree}), '
+            "which needs no expansion."
+        )
+    return width

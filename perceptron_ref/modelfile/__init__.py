@@ -1,0 +1,1 @@
+"""Model files. docs/model-files.md describes the format."""

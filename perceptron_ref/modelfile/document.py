@@ -1,0 +1,137 @@
+"""Saves and loads models. docs/model-files.md describes the format."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from typing import Any
+
+from ..backends import BACKEND_NAMES
+from ..estimators.base import Estimator
+from ..estimators.kernel import KernelPerceptron
+from ..estimators.linear import Perceptron
+from ..support import checks
+from ..support.errors import InputError, InputTypeError, ModelFileError, brief
+from ..support.output import replacing
+from ..training.settings import check_options, check_threads
+from .state import dump_state, load_state
+from .values import Damage, dump_value, load_value, require
+
+FORMAT = "perceptron_ref model"
+VERSION = 1
+ESTIMATORS: dict[str, type[Perceptron | KernelPerceptron]] = {
+    "Perceptron": Perceptron,
+    "KernelPerceptron": KernelPerceptron,
+}
+OF_THE_MACHINE = ("backend", "n_jobs", "verbose")  # options that a file does not carry
+PARSING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+
+def save(estimator: Estimator, path: str | os.PathLike[str]) -> None:
+    model = estimator._model()
+    _check_path(path)
+    kind = "KernelPerceptron" if model.kernel else "Perceptron"
+    options = {
+        n: getattr(estimator, n) for n in ESTIMATORS[kind]._defaults if n not in OF_THE_MACHINE
+    }
+    check_options({**vars(estimator), "backend": "python"})  # or the file could not be opened
+    if any(isinstance(dump_value(label), list) for label in model.classes):
+        raise InputError(
+            f"A model file cannot hold labels like {brief(model.classes[0])}. Use text."
+        )
+    options = {name: dump_value(value) for name, value in options.items()}
+    content = {"estimator": kind, "options": options, "state": dump_state(model)}
+    lines = _lines(content)
+    head = {"format": FORMAT, "version": VERSION, "checksum": _checksum(lines)}
+    with replacing(path) as file:
+        file.write(json.dumps(head)[:-1].encode() + b",\n")
+        file.writelines(lines)
+
+
+def _lines(content: dict[str, Any]) -> list[bytes]:
+    """JSON with one part of the state on each line, up to the closing brace of the file."""
+    lines = [
+        f' "{name}": {json.dumps(content[name], sort_keys=True)},\n'
+        for name in ("estimator", "options")
+    ]
+    parts = [
+        f'  "{name}": {json.dumps(value, sort_keys=True)}'
+        for name, value in sorted(content["state"].items())
+    ]
+    return [text.encode() for text in (*lines, ' "state": {\n', ",\n".join(parts), "\n }\n}\n")]
+
+
+def _checksum(lines: list[bytes]) -> int:
+    checksum = 0
+    for line in lines:
+        checksum = zlib.crc32(line, checksum)
+    return checksum
+
+
+def _check_path(path: object) -> None:
+    if not isinstance(path, (str, os.PathLike)):
+        raise InputTypeError(f"Give the path of the model file, not {brief(path)}.")
+
+
+def load(
+    path: str | os.PathLike[str], *, backend: str = "auto", n_jobs: int | None = None
+) -> Perceptron | KernelPerceptron:
+    """The model that `save` wrote. Its fitted attributes are lists."""
+    _check_path(path)
+    checks.choice("backend", backend, BACKEND_NAMES)
+    check_threads(n_jobs)
+    with open(path, "rb") as file:
+        data = file.read(4096)
+        if b"{" not in data[:64]:  # spares reading a large file of another kind
+            raise _foreign(path)
+        data += file.read()
+    try:
+        document = json.loads(data)
+    except PARSING_ERRORS as error:
+        raise (
+            _damaged(path, str(error)) if FORMAT.encode() in data[:4096] else _foreign(path)
+        ) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise _foreign(path)
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise ModelFileError(
+            f"{path} has format version {brief(version)}, but this release reads up to {VERSION}. "
+            "Upgrade perceptron_ref to open it."
+        )
+    try:
+        estimator = _estimator(document, data)
+    except Damage as part:
+        raise _damaged(path, f"wrong {part}") from None
+    except KeyError as part:
+        raise _damaged(path, f"no {brief(part.args[0])}") from None
+    except (*PARSING_ERRORS, zlib.error) as error:
+        raise _damaged(path, brief(str(error), 200)) from None
+    return estimator.set_params(backend=backend, n_jobs=n_jobs)
+
+
+def _estimator(document: dict[str, Any], data: bytes) -> Perceptron | KernelPerceptron:
+    require(type(document["version"]) is int and document["version"] == VERSION, "version")
+    checksum = document["checksum"]
+    # Only a file that was laid out anew, as by an editor or git, needs to be written out again.
+    if checksum is not None and checksum != _checksum([data.partition(b"\n")[2]]):
+        require(checksum == _checksum(_lines(document)), "checksum")
+    options = {name: load_value(value) for name, value in document["options"].items()}
+    estimator = ESTIMATORS[document["estimator"]]()
+    require({*options, *OF_THE_MACHINE} == set(estimator._defaults), "options")
+    check_options(vars(estimator.set_params(**{**options, "backend": "python"})))
+    model = load_state(document["state"])
+    require(bool(model.kernel) == isinstance(estimator, KernelPerceptron), "estimator")
+    vars(estimator)["_fitted"] = model
+    return estimator
+
+
+def _foreign(path: object) -> ModelFileError:
+    return ModelFileError(
+        f"{path} is not a perceptron_ref model file. Give a file that save or train has written."
+    )
+
+
+def _damaged(path: object, what: str) -> ModelFileError:
+    return ModelFileError(f"{path} is damaged ({what}). Restore it from a copy, or train again.")

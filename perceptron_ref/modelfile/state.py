@@ -1,0 +1,237 @@
+"""A fitted model as JSON, and back. What is loaded is consistent, so C can trust it."""
+
+from __future__ import annotations
+
+from array import array
+from math import isfinite
+from operator import le, lt
+from typing import Any
+
+from ..backends import BACKEND_NAMES
+from ..backends.state import Kernel, Log, Weights
+from ..data.labels import check_classes, read_labels
+from ..data.rows import RowStore
+from ..data.schema import Column, Schema
+from ..support import limits
+from ..support.buffers import Buffer
+from ..training.model import Election, Fitted
+from ..training.settings import KEEPS, KERNELS
+from .values import (
+    dump_numbers,
+    dump_value,
+    load_number,
+    load_numbers,
+    load_value,
+    load_whole,
+    require,
+)
+
+FLAGS = ("open_width", "exact", "argmax", "last_pass_was_whole")
+LOG_FIELDS = ("visit", "row", "vector", "step")
+LABEL_DTYPES = (None, *"O?bBhHiIlLqQefdg")
+ANY_COUNT = range(limits.MAX_CELLS + 1)
+
+
+def dump_state(model: Fitted) -> dict[str, Any]:
+    rows, schema = model.kept_rows, model.schema
+    return {
+        "classes": list(map(dump_value, model.classes)),
+        "label_dtype": model.label_dtype,
+        "inputs": model.inputs,
+        "names": model.names,
+        "degree": model.degree,
+        "keep": model.keep,
+        **{name: getattr(model, name) for name in FLAGS},
+        "shift": dump_numbers(model.shift),
+        "scale": dump_numbers(model.scale),
+        "weights": _dump_weights(model.weights),
+        "lag": model.lag and _dump_weights(model.lag),
+        "visits": model.visits[0],
+        "mistakes": dump_numbers(model.mistakes),
+        "margin": dump_value(model.margin),
+        "intercept_step": dump_value(model.intercept_step),
+        "class_weights": dump_numbers(model.class_weights),
+        "backend": model.backend_name,
+        "kernel": model.kernel and model.kernel._asdict(),
+        "support": dump_numbers(model.support),
+        "rows": None
+        if rows is None
+        else {
+            "count": rows.count,
+            "inputs": rows.inputs,
+            **{name: dump_numbers(getattr(rows, name)) for name in ("values", "starts", "columns")},
+        },
+        "elections": [
+            {
+                "start": _dump_weights(start),
+                "visits": visits,
+                **dict(zip(LOG_FIELDS, map(dump_numbers, log.fields))),
+            }
+            for start, log, visits in model.elections
+        ],
+        "file": schema
+        and {
+            **schema._asdict(),
+            "columns": [column._asdict() for column in schema.columns],
+            "label": schema.label and schema.label._asdict(),
+        },
+    }
+
+
+def _dump_weights(weights: Weights) -> dict[str, Any]:
+    return {"coef": dump_numbers(weights.coef), "intercept": dump_numbers(weights.intercept)}
+
+
+def load_state(state: dict[str, Any]) -> Fitted:
+    model = Fitted()
+    for name in FLAGS:
+        require(type(state[name]) is bool, name)
+        setattr(model, name, state[name])
+    _load_data_shape(model, state)
+    exact, vectors = model.exact, model.vectors
+    require(state["keep"] in KEEPS and state["backend"] in BACKEND_NAMES[1:], "keep or backend")
+    require(vectors > 1 or not model.argmax, "argmax")
+    model.keep, model.backend_name = state["keep"], state["backend"]
+    model.visits[0] = load_whole(state["visits"], 0, 2**62, "visits")
+    model.mistakes = load_numbers(state["mistakes"], "q", ANY_COUNT[1:], "mistakes")
+    model.margin = load_number(state["margin"], "margin", exact)
+    model.intercept_step = load_number(state["intercept_step"], "intercept_step", exact)
+    require(min(model.margin, model.intercept_step, *model.mistakes) >= 0, "margin or mistakes")
+    model.class_weights = _optional(state, "class_weights", len(model.classes), exact)
+    require(min(model.class_weights or [0]) >= 0, "class_weights")
+    if state["kernel"] is not None:
+        model.kernel = _load_kernel(state["kernel"])
+        require(not exact and model.degree == 1, "kernel")
+        require(model.inputs <= limits.MAX_KERNEL_COLUMNS, "inputs")
+    require((state["rows"] is None) != bool(model.kernel or model.keep == "vote"), "rows")
+    if state["rows"] is not None:
+        model.kept_rows = _load_rows(state["rows"], model)
+    width = model.width
+    if model.kernel:
+        width = len(model.kept_rows or ())
+        model.support = load_numbers(state["support"], "i", width, "support")
+    require(width * vectors <= limits.MAX_CELLS, "weights")
+    model.weights = _load_weights(state["weights"], width, vectors, exact)
+    if state["lag"] is not None:
+        require(model.keep == "average", "lag")
+        model.lag = _load_weights(state["lag"], width, vectors, exact)
+    count = len(state["elections"])
+    require(
+        count in ((1, 1 if model.argmax else vectors) if model.keep == "vote" else (0,)),
+        "elections",
+    )
+    model.elections = tuple(_load_election(e, model, vectors // count) for e in state["elections"])
+    return model
+
+
+def _load_data_shape(model: Fitted, state: dict[str, Any]) -> None:
+    model.classes = list(map(load_value, state["classes"]))
+    require(read_labels(model.classes, None).classes == model.classes, "classes")
+    check_classes(model.classes)
+    dtype = model.label_dtype = state["label_dtype"]
+    require(dtype in LABEL_DTYPES, "label_dtype")
+    require(dtype in (None, "O") or type(model.classes[0]) in (bool, int, float), "label_dtype")
+    model.inputs = inputs = load_whole(state["inputs"], 1, limits.MAX_COLUMNS, "inputs")
+    model.degree = load_whole(state["degree"], 1, limits.MAX_DEGREE, "degree")
+    model.names = None if state["names"] is None else list(_texts(state["names"], "names"))
+    require(model.names is None or len(model.names) == inputs, "names")
+    model.shift = _optional(state, "shift", inputs, model.exact)
+    model.scale = _optional(state, "scale", inputs, model.exact)
+    require(min(model.scale) > 0 if model.scale else model.shift is None, "scale")
+    if state["file"] is not None:
+        model.schema = _load_schema(state["file"], inputs)
+
+
+def _optional(state: dict[str, Any], part: str, count: int, exact: bool) -> Buffer:
+    return None if state[part] is None else load_numbers(state[part], "d", count, part, exact)
+
+
+def _texts(given: Any, part: str) -> tuple[str, ...]:
+    require(isinstance(given, list) and set(map(type, given)) <= {str}, part)
+    return tuple(given)
+
+
+def _load_weights(given: dict[str, Any], width: int, vectors: int, exact: bool) -> Weights:
+    return Weights(
+        load_numbers(given["coef"], "d", width * vectors, "coef", exact),
+        load_numbers(given["intercept"], "d", vectors, "intercept", exact),
+    )
+
+
+def _load_kernel(given: dict[str, Any]) -> Kernel:
+    gamma, coef0 = (load_number(given[name], name, exact=False) for name in ("gamma", "coef0"))
+    require(given["kind"] in KERNELS and gamma > 0, "kernel")
+    return Kernel(
+        given["kind"], load_whole(given["degree"], 1, limits.MAX_DEGREE, "degree"), gamma, coef0
+    )
+
+
+def _are_within(indices: Buffer, limit: int) -> bool:
+    return not indices or 0 <= min(indices) <= max(indices) < limit
+
+
+def _load_rows(given: dict[str, Any], model: Fitted) -> RowStore:
+    is_sparse = given["starts"] is not None
+    inputs = load_whole(given["inputs"], 1, model.inputs, "rows")
+    require(is_sparse or inputs == model.inputs, "rows")
+    rows = RowStore(inputs, is_sparse, model.exact)
+    rows.count = load_whole(given["count"], 0, limits.MAX_ROWS, "rows")
+    size = rows.count * inputs
+    if is_sparse:
+        starts = rows.starts = load_numbers(given["starts"], "q", rows.count + 1, "starts")
+        require(starts[0] == 0 and all(map(le, starts, starts[1:])), "starts")
+        size = starts[-1]
+    require(size in ANY_COUNT, "rows")
+    rows.values = load_numbers(given["values"], "d", size, "values", model.exact)
+    if is_sparse:
+        columns = rows.columns = load_numbers(given["columns"], "i", size, "columns")
+        require(_are_within(columns, inputs), "columns")
+        for start, stop in zip(starts, starts[1:]):
+            require(all(map(lt, columns[start:stop], columns[start + 1 : stop])), "columns")
+    return rows
+
+
+def _load_election(given: dict[str, Any], model: Fitted, vectors: int) -> Election:
+    start = _load_weights(given["start"], 0 if model.kernel else model.width, vectors, model.exact)
+    visits = load_whole(given["visits"], 0, limits.MAX_COUNTED_VISITS, "visits")
+    log = Log(model.exact)
+    log.visit = load_numbers(given["visit"], "q", ANY_COUNT, "visit")
+    log.row = load_numbers(given["row"], "i", len(log), "row")
+    log.vector = load_numbers(given["vector"], "i", len(log), "vector")
+    log.step = load_numbers(given["step"], "d", len(log), "step", model.exact)
+    moments = array("q", (0,)) + log.visit + array("q", (visits,))
+    require(all(map(le, moments, moments[1:])), "visit")
+    require(_are_within(log.row, len(model.kept_rows or ())), "row")
+    require(_are_within(log.vector, vectors), "vector")
+    return Election(start, log, visits)
+
+
+def _load_column(given: dict[str, Any], file_width: int) -> Column:
+    (name,), categories, fill = _texts([given["name"]], "file"), given["categories"], given["fill"]
+    require(categories is None or len(set(categories)) == len(categories) > 0, "categories")
+    return Column(
+        name,
+        load_whole(given["position"], 0, max(file_width - 1, 0), "position"),
+        None if categories is None else _texts(categories, "categories"),
+        None if fill is None else load_number(fill, "fill", exact=False),
+    )
+
+
+def _load_schema(given: dict[str, Any], inputs: int) -> Schema:
+    width = load_whole(given["file_width"], 0, limits.MAX_FILE_COLUMNS, "file_width")
+    schema = Schema(
+        given["format"],
+        tuple(_load_column(column, width) for column in given["columns"]),
+        None if given["label"] is None else _load_column(given["label"], width),
+        width,
+        given["has_header"] is True,
+        given["fills_missing"] is True,
+        load_whole(given["first_index"], 0, 1, "first_index"),
+        _texts(given["spellings"], "spellings"),
+    )
+    require(all(isfinite(float(text)) for text in schema.spellings), "spellings")
+    used = [*schema.columns, *filter(None, [schema.label])]
+    require(len({column.position for column in used}) == len(used), "position")
+    is_csv = schema.format == "csv" and len(schema.feature_names) == inputs
+    require(is_csv or schema.format == "svmlight", "file")
+    return schema

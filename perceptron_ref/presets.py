@@ -1,0 +1,47 @@
+"""Named sets of options: the conventions of well-known sources, and one tuned for accuracy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .support import checks
+
+
+class Preset(NamedTuple):
+    options: Mapping[str, Any]
+    rate_factor: int = 1  # the step is this many times the rate that the source states
+
+
+ZERO_IS_POSITIVE = {"train_tie": "positive"}
+SIGN_OF_PRODUCT = {"train_tie": "mistake", "predict_tie": "positive"}
+
+PRESETS = {
+    "textbook": Preset({}),
+    "practical": Preset(
+        {
+            "scale": "standard",
+            "order": "shuffle",
+            "keep": "average",
+            "max_iter": 20,
+            "margin": "auto",
+        }
+    ),
+    "heaviside": Preset({**ZERO_IS_POSITIVE, "init": "uniform"}),
+    "brownlee": Preset(ZERO_IS_POSITIVE),
+    "cs188": Preset(ZERO_IS_POSITIVE),
+    "hagan": Preset(ZERO_IS_POSITIVE),
+    "raschka": Preset(ZERO_IS_POSITIVE, rate_factor=2),
+    "ciml": Preset(SIGN_OF_PRODUCT),
+    "li-hang": Preset({**SIGN_OF_PRODUCT, "order": "restart"}),
+}
+
+
+def preset_options(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    preset = PRESETS[checks.choice("The preset", name, list(PRESETS))]
+    options = {**preset.options, **overrides}
+    if preset.rate_factor != 1:
+        rate = options.get("eta0", 1.0)
+        checks.real("eta0", rate, "positive")
+        options["eta0"] = preset.rate_factor * rate
+    return options

@@ -1,0 +1,62 @@
+"""What the readers give back."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from ..data.matrix import Matrix
+
+# Some rows of a file, as arrays that can be joined end to end.
+Piece = list["array[Any]"]
+
+
+class Table(tuple[Matrix, Any]):
+    """The pair (X, y), and an account of how it was read.
+
+    Attributes
+    ----------
+    X : the rows, which act as a list of lists, or of dicts if they are sparse.
+    y : the list of labels, or None if the file has none.
+    left_out : for each column that is not used, the reason.
+    notes : what else the reader skipped or filled in.
+    kept : for each row of the file, 1 if it is in X and 0 if it was dropped.
+    """
+
+    left_out: dict[str, str]
+    notes: list[str]
+    kept: array[int]
+
+    @property
+    def X(self) -> Matrix:
+        return self[0]
+
+    @property
+    def y(self) -> Any:
+        return self[1]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """One name per column of X; none for an svmlight file."""
+        return self.X.schema.feature_names if self.X.schema else []
+
+    @property
+    def label_name(self) -> str | None:
+        return self.X.schema.label.name if self.X.schema and self.X.schema.label else None
+
+
+def new_table(
+    X: Matrix, y: list[Any] | None, kept: array[int], left_out: dict[str, str], notes: list[str]
+) -> Table:
+    table = Table((X, y))
+    table.kept, table.left_out, table.notes = kept, left_out, notes
+    return table
+
+
+class Parser(Protocol):
+    def pieces(self) -> Iterator[Piece]:
+        """Reads the file, once."""
+
+    def table(self, piece: Piece) -> Table:
+        """Without a model to follow, this needs the whole file to have been read."""

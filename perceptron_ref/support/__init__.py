@@ -1,0 +1,1 @@
+"""Errors, limits, buffers and other small tools that know nothing of perceptrons."""

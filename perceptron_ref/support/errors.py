@@ -1,0 +1,103 @@
+"""Every error and warning that the package raises on purpose."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+
+class Option:
+    """An option that a message names or advises. Each interface spells it in its own way."""
+
+    def __init__(self, name: str, *value: object) -> None:
+        self.name = name
+        self.values = value  # one, or none if the message only names the option
+
+    def __str__(self) -> str:
+        shown = [f'"{value}"' if isinstance(value, str) else str(value) for value in self.values]
+        return "=".join([self.name, *shown])
+
+
+class Message(Exception):
+    """Each {} in the template stands for one of the fields, such as an Option or users' text."""
+
+    def __init__(self, template: str = "", *fields: object) -> None:
+        self.template, self.fields = template, fields
+        super().__init__(self.worded(str))
+
+    @property
+    def options(self) -> list[Option]:
+        """The options that the message names or advises."""
+        return [field for field in self.fields if isinstance(field, Option)]
+
+    def worded(self, spell: Callable[[Option], str]) -> str:
+        words = [spell(field) if isinstance(field, Option) else field for field in self.fields]
+        return self.template.format(*words) if words else self.template
+
+
+class PerceptronError(Message):
+    """The base of all errors of this package."""
+
+
+class InputError(PerceptronError, ValueError):
+    """Data or an option cannot be used. The message names the place and the cure."""
+
+
+class InputTypeError(InputError, TypeError):
+    """An input is the wrong kind of object, such as text in X."""
+
+
+class LabelError(InputError):
+    """The labels are no classes to train on: there is only one, or they are continuous."""
+
+
+class FileFormatError(InputError):
+    """A data file is malformed or ambiguous."""
+
+    file: str | None = None
+    line: int | None = None  # from 1
+    column: str | None = None
+
+
+class ModelFileError(InputError):
+    """A model file is damaged, foreign, or from a newer release."""
+
+
+class NumericOverflowError(InputError, OverflowError):
+    """A score or a weight left the range of float64."""
+
+
+class NotFittedError(PerceptronError, ValueError, AttributeError):
+    """A model was used before it was trained."""
+
+
+class BackendError(PerceptronError, RuntimeError):
+    """The requested backend does not work here."""
+
+
+class MissingExtraError(PerceptronError, ImportError):
+    """A feature needs a package that is not installed."""
+
+
+class ConvergenceWarning(Message, UserWarning):
+    """The last pass still made updates."""
+
+
+class DataConversionWarning(UserWarning):
+    """An input had an unusual shape and was reshaped."""
+
+
+class NotFinite(Exception):
+    """A backend met a score that is not finite. Its caller finds out why and words the error."""
+
+    def __init__(self, row: int) -> None:
+        super().__init__(row)
+        self.row = row
+
+
+def brief(value: object, limit: int = 60) -> str:
+    """A repr that fits in a one-line message."""
+    try:
+        text = " ".join(repr(value).splitlines())
+    except ValueError:  # Python refuses to print integers of thousands of digits
+        text = "a huge number"
+    return text if len(text) <= limit else text[: limit - 3] + "..."

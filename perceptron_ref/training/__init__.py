@@ -1,0 +1,1 @@
+"""Passes, orders, stopping and kept weights: each written once, above both backends."""

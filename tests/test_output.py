@@ -1,0 +1,44 @@
+"""Files are replaced whole or not at all."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from saved_models import all_kinds
+
+from perceptron_ref import load
+
+KINDS = all_kinds()
+
+
+def test_a_full_disk_leaves_the_old_file(write, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"No space.*model\.json"):
+        KINDS["plain"].save(write("old", "model.json"))
+    assert (os.listdir(), Path("model.json").read_text()) == (["model.json"], "old")
+
+
+def test_a_kill_leaves_the_old_file(write):
+    script = (
+        "import os; from perceptron_ref import Perceptron\n"
+        "os.fsync = lambda _: os.kill(os.getpid(), 9)\n"
+        "Perceptron().fit([[0], [1]], [0, 1]).save('model.json')"
+    )
+    write("old", "model.json")
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert Path("model.json").read_text() == "old"
+
+
+def test_links_and_permissions_are_kept(write):
+    os.chmod(write("old", "real.json"), 0o600)
+    os.symlink("real.json", "link.json")
+    KINDS["plain"].save("link.json")
+    assert (os.path.islink("link.json"), os.stat("real.json").st_mode & 0o777) == (True, 0o600)
+    assert load("real.json").degree == 2
