@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from math import isfinite
 from operator import le, lt
 from typing import Any
 
@@ -11,16 +10,17 @@ from ..backends import BACKEND_NAMES
 from ..backends.state import Kernel, Log, Weights
 from ..data.labels import check_classes, read_labels
 from ..data.rows import RowStore
-from ..data.schema import Column, Schema
 from ..support import limits
 from ..support.buffers import Buffer
 from ..training.model import Election, Fitted
 from ..training.settings import KEEPS, KERNELS
+from .schema import dump_schema, load_schema
 from .values import (
     dump_numbers,
     dump_value,
     load_number,
     load_numbers,
+    load_texts,
     load_value,
     load_whole,
     require,
@@ -69,12 +69,7 @@ def dump_state(model: Fitted) -> dict[str, Any]:
             }
             for start, log, visits in model.elections
         ],
-        "file": schema
-        and {
-            **schema._asdict(),
-            "columns": [column._asdict() for column in schema.columns],
-            "label": schema.label and schema.label._asdict(),
-        },
+        "file": schema and dump_schema(schema),
     }
 
 
@@ -133,22 +128,17 @@ def _load_data_shape(model: Fitted, state: dict[str, Any]) -> None:
     require(dtype in (None, "O") or type(model.classes[0]) in (bool, int, float), "label_dtype")
     model.inputs = inputs = load_whole(state["inputs"], 1, limits.MAX_COLUMNS, "inputs")
     model.degree = load_whole(state["degree"], 1, limits.MAX_DEGREE, "degree")
-    model.names = None if state["names"] is None else list(_texts(state["names"], "names"))
+    model.names = None if state["names"] is None else list(load_texts(state["names"], "names"))
     require(model.names is None or len(model.names) == inputs, "names")
     model.shift = _optional(state, "shift", inputs, model.exact)
     model.scale = _optional(state, "scale", inputs, model.exact)
     require(min(model.scale) > 0 if model.scale else model.shift is None, "scale")
     if state["file"] is not None:
-        model.schema = _load_schema(state["file"], inputs)
+        model.schema = load_schema(state["file"], inputs)
 
 
 def _optional(state: dict[str, Any], part: str, count: int, exact: bool) -> Buffer:
     return None if state[part] is None else load_numbers(state[part], "d", count, part, exact)
-
-
-def _texts(given: Any, part: str) -> tuple[str, ...]:
-    require(isinstance(given, list) and set(map(type, given)) <= {str}, part)
-    return tuple(given)
 
 
 def _load_weights(given: dict[str, Any], width: int, vectors: int, exact: bool) -> Weights:
@@ -204,34 +194,3 @@ def _load_election(given: dict[str, Any], model: Fitted, vectors: int) -> Electi
     require(_are_within(log.row, len(model.kept_rows or ())), "row")
     require(_are_within(log.vector, vectors), "vector")
     return Election(start, log, visits)
-
-
-def _load_column(given: dict[str, Any], file_width: int) -> Column:
-    (name,), categories, fill = _texts([given["name"]], "file"), given["categories"], given["fill"]
-    require(categories is None or len(set(categories)) == len(categories) > 0, "categories")
-    return Column(
-        name,
-        load_whole(given["position"], 0, max(file_width - 1, 0), "position"),
-        None if categories is None else _texts(categories, "categories"),
-        None if fill is None else load_number(fill, "fill", exact=False),
-    )
-
-
-def _load_schema(given: dict[str, Any], inputs: int) -> Schema:
-    width = load_whole(given["file_width"], 0, limits.MAX_FILE_COLUMNS, "file_width")
-    schema = Schema(
-        given["format"],
-        tuple(_load_column(column, width) for column in given["columns"]),
-        None if given["label"] is None else _load_column(given["label"], width),
-        width,
-        given["has_header"] is True,
-        given["fills_missing"] is True,
-        load_whole(given["first_index"], 0, 1, "first_index"),
-        _texts(given["spellings"], "spellings"),
-    )
-    require(all(isfinite(float(text)) for text in schema.spellings), "spellings")
-    used = [*schema.columns, *filter(None, [schema.label])]
-    require(len({column.position for column in used}) == len(used), "position")
-    is_csv = schema.format == "csv" and len(schema.feature_names) == inputs
-    require(is_csv or schema.format == "svmlight", "file")
-    return schema

@@ -118,3 +118,8 @@ def load_number(given: Any, part: str, exact: bool) -> float:
 def load_whole(given: Any, low: int, high: int, part: str) -> int:
     require(type(given) is int and low <= given <= high, part)
     return int(given)
+
+
+def load_texts(given: Any, part: str) -> tuple[str, ...]:
+    require(isinstance(given, list) and set(map(type, given)) <= {str}, part)
+    return tuple(given)
