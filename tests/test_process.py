@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from capabilities import posix_only
 from cases import bits, fitted_bits, make
 
 import perceptron_ref
@@ -44,6 +45,7 @@ def test_threads_start_only_where_they_pay(monkeypatch):
     assert not any(thread.is_alive() for thread in started)
 
 
+@posix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_fork_can_use_threads_again(tuning):
     tuning(work_per_thread=1)
@@ -59,6 +61,13 @@ def test_a_fork_can_use_threads_again(tuning):
     assert os.waitpid(child, 0)[1] == 0
 
 
+def press_ctrl_c():
+    if hasattr(signal, "pthread_kill"):  # this also wakes the main thread from a wait
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    else:
+        signal.raise_signal(signal.SIGINT)
+
+
 @pytest.mark.parametrize(
     ("estimator", "options"),
     [
@@ -71,12 +80,14 @@ def test_a_fork_can_use_threads_again(tuning):
 def test_an_interrupt_ends_an_endless_fit_and_changes_nothing(backend, estimator, options):
     model = estimator(backend=backend, max_iter=10**12, **options).fit(*datasets.gate("and"))
     before, threads = fitted_bits(model), threading.active_count()
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     X, y = make("normal", 300, 6, 8)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    ctrl_c = threading.Timer(0.1, press_ctrl_c)
+    ctrl_c.start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, y)
-    signal.signal(signal.SIGALRM, previous)
+    ctrl_c.join()
+    signal.signal(signal.SIGINT, previous)
     assert (fitted_bits(model), threading.active_count()) == (before, threads)
 
 
@@ -119,3 +130,8 @@ def test_lists_never_load_numpy(write):
 def test_verbose_reports_on_standard_error(backend, capsys):
     Perceptron(backend=backend, verbose=True).fit(*datasets.gate("and"))
     assert capsys.readouterr() == ("", "9 pass(es), with 0 update(s) in the last\n")
+
+
+def test_verbose_without_standard_error(backend, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)  # as under pythonw
+    assert Perceptron(backend=backend, verbose=True).fit(*datasets.gate("and")).n_iter_ == 9

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import io
-import os
+import errno
 import re
 import sys
 import warnings
-from argparse import RawDescriptionHelpFormatter
+from argparse import Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
 from ..support.errors import PerceptronError
+from . import process
 from .messages import in_flags, say
 from .parser import Parser
 
@@ -34,27 +34,20 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        status = _run(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
-        return status
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except BrokenPipeError:
-        _drop_output()
-        return CLOSED_PIPE
-    except PerceptronError as error:
-        say(f"error: {in_flags(error)}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        say(f"error: {place}{error.strerror or error}.")
-        if not error.filename:
-            _drop_output()
-    except MemoryError:
-        say("error: There is not enough memory. Use fewer rows or columns, or train with --stream.")
-    return BAD_INPUT
+    words = sys.argv[1:] if argv is None else argv
+    arguments = Namespace()
+    with process.standard_streams() as closed, process.orderly_end(), process.long_numbers():
+        try:
+            return _run(words, arguments)
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except Exception as error:
+            if process.is_closed_pipe(error):
+                return CLOSED_PIPE
+            if (problem := _problem(error, arguments, closed)) is None:
+                raise
+        say(f"error: {problem}")  # only now is the memory free that the traceback held
+        return BAD_INPUT
 
 
 def build_parser(argv: Sequence[str]) -> Parser:
@@ -81,20 +74,39 @@ def build_parser(argv: Sequence[str]) -> Parser:
     return parser
 
 
-def _run(argv: Sequence[str]) -> int:
-    parser = build_parser(argv)
-    if not argv:
-        parser.print_help()
-        return 0
+def _run(argv: Sequence[str], arguments: Namespace) -> int:
     # With a space before it, argparse does not take a list such as -1,2 for an option.
-    arguments = parser.parse_args([re.sub(r"^(?=-\.?\d)", " ", word) for word in argv])
-    with warnings.catch_warnings():
-        warnings.simplefilter("default")
-        warnings.showwarning = lambda message, *_: say(f"warning: {in_flags(message)}")
-        return arguments.run(arguments) or 0
+    words = [re.sub(r"^(?=-\.?\d)", " ", word) for word in argv]
+    parser, status = build_parser(argv), 0
+    try:
+        if words:
+            parser.parse_args(words, arguments)
+            with warnings.catch_warnings():
+                warnings.simplefilter("default")
+                warnings.showwarning = lambda message, *_: say(f"warning: {in_flags(message)}")
+                status = arguments.run(arguments) or 0
+        else:
+            parser.print_help()
+    except SystemExit:  # after --help or --version
+        sys.stdout.flush()
+        raise
+    sys.stdout.flush()
+    return status
 
 
-def _drop_output() -> None:
-    """Otherwise Python would try again to write it as it exits, and complain."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+def _problem(error: Exception, arguments: Namespace, closed: list[str]) -> str | None:
+    """What to tell the user, or None for a bug, which keeps its traceback."""
+    if isinstance(error, PerceptronError):
+        return in_flags(error)
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        can_stream = getattr(arguments, "stream", None) is False
+        advice = ", or pass --stream" * can_stream
+        return f"There is not enough memory. Use fewer rows or columns{advice}."
+    if isinstance(error, OSError):
+        if error.errno == errno.EBADF and closed:
+            return f"The command was started with its {' and '.join(closed)} closed."
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}."
+    if isinstance(error, ValueError) and "int_max_str_digits" in str(error):
+        return f"A number has over {process.MAX_DIGITS:,} digits. Use floats, or fewer passes."
+    return None

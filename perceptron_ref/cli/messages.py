@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import shlex
-import sys
 
 from ..support.errors import Message, Option
+from ..support.progress import tell
 from ..support.tables import printable
 
 FLAG_NAMES = (
@@ -20,7 +20,7 @@ WORD_NAMES = (
 
 
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    tell(printable(text) + "\n")
 
 
 def flag(name: str) -> str:

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from time import monotonic
+
+
+def tell(text: str) -> None:
+    """Writes to standard error. Where that is missing, closed or full, the work goes on."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
 
 
 class Progress:
@@ -11,7 +20,7 @@ class Progress:
 
     def __init__(self, enabled: bool) -> None:
         self.enabled = enabled
-        self.redraws = enabled and sys.stderr.isatty()
+        self.redraws = enabled and sys.stderr is not None and sys.stderr.isatty()
         self.interval = 0.2 if self.redraws else 2.0
         self.next_time = monotonic() + self.interval
         self.drawn = 0
@@ -22,14 +31,14 @@ class Progress:
     def show(self, text: str) -> None:
         self.next_time = monotonic() + self.interval
         if self.redraws:
-            print("\r" + text.ljust(self.drawn), end="", file=sys.stderr, flush=True)
+            tell("\r" + text.ljust(self.drawn))
             self.drawn = len(text)
         elif self.enabled:
-            print(text, file=sys.stderr, flush=True)
+            tell(text + "\n")
 
     def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *exception: object) -> None:
         if self.drawn:
-            print("\r" + " " * self.drawn + "\r", end="", file=sys.stderr, flush=True)
+            tell("\r" + " " * self.drawn + "\r")
