@@ -1,0 +1,26 @@
+"""A column of text with few different cells, so that each needs to be judged only once."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Coded(NamedTuple):
+    cells: list[str]  # the different ones, in the order in which they appear
+    firsts: list[int]  # the row in which each first stands
+    codes: array[int]  # for each row, an index into `cells`
+
+
+def coded(column: Sequence[str]) -> Coded:
+    """
+    >>> coded(["b", "b", "a"])
+    Coded(cells=['b', 'a'], firsts=[0, 2], codes=array('i', [0, 0, 1]))
+    """
+    code_of = {cell: code for code, cell in enumerate(dict.fromkeys(column))}
+    firsts, row = [], 0
+    for cell in code_of:
+        row = column.index(cell, row)
+        firsts.append(row)
+    return Coded(list(code_of), firsts, array("i", list(map(code_of.__getitem__, column))))
