@@ -13,9 +13,13 @@ from .values import load_number, load_texts, load_whole, require
 def dump_schema(schema: Schema) -> dict[str, Any]:
     return {
         **schema._asdict(),
-        "columns": [column._asdict() for column in schema.columns],
-        "label": schema.label and schema.label._asdict(),
+        "columns": list(map(_dump_column, schema.columns)),
+        "label": schema.label and _dump_column(schema.label),
     }
+
+
+def _dump_column(column: Column) -> dict[str, Any]:
+    return {key: value for key, value in column._asdict().items() if value is not False}
 
 
 def _load_column(given: dict[str, Any], file_width: int) -> Column:
@@ -30,6 +34,7 @@ def _load_column(given: dict[str, Any], file_width: int) -> Column:
         load_whole(given["position"], 0, max(file_width - 1, 0), "position"),
         None if categories is None else load_texts(categories, "categories"),
         None if fill is None else load_number(fill, "fill", exact=False),
+        categories is not None and given.get("is_words") is True,
     )
 
 

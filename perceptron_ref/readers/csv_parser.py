@@ -57,7 +57,7 @@ class CsvParser:
             k: KnownCategories(self._complaint(k), name, categories)
             if schema
             else NewCategories(self._complaint(k), name, k in plan.literal)
-            for name, k, categories, _ in plan.columns
+            for name, k, categories, *_ in plan.columns
             if categories is not None
         }
         self.labels = None
@@ -235,7 +235,7 @@ class CsvParser:
                 tuple(sorted(self.texts[k].codes)) if k in self.texts else None,
                 fills.get(k),
             )
-            for name, k, _, _ in self.plan.columns
+            for name, k, *_ in self.plan.columns
             if k not in counters
         )
         return Schema(
