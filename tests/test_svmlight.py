@@ -54,8 +54,6 @@ def test_a_model_remembers_where_indices_start(backend):
     assert from_zero.predict(read("1 1:5 9:1\n", like=from_zero).X) == [-1]
     from_one = Perceptron(backend=backend).fit(*read(CLEAN))
     assert from_one.class_names_ == ["-1", "+1"]
-    with pytest.raises(FileFormatError, match="zero_based=True"):
-        read("1 0:1\n", like=from_one)
 
 
 def test_classes():

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from .. import Table, replacing
-from ..support.tables import Csv
+from ..backends.bulk import LineForm, choose_bulk
+from ..estimators.base import Estimator
+from ..support.buffers import Buffer
+from ..support.tables import Csv, printable
 from . import shared
 from .parser import (
     FILE_OPTIONS,
@@ -30,51 +32,65 @@ def run(arguments: Namespace) -> None:
     shared.check_output(arguments.output, arguments.file, arguments.model)
     model = shared.saved_model(arguments)
     tables = shared.batches(shared.data_file(arguments, like=model, label=False))
-    texts = (_json_texts if arguments.json else _csv_texts)(model, tables, arguments.scores)
+    writer = _Writer(model, tables, arguments.scores)
     if arguments.output is None:
-        sys.stdout.writelines(texts)
+        sys.stdout.writelines(writer.json() if arguments.json else writer.csv(sys.stdout.isatty()))
         return
     with replacing(arguments.output) as file:
+        texts = writer.json() if arguments.json else writer.csv(file.isatty())
         file.writelines(text.encode(errors="backslashreplace") for text in texts)
 
 
-def _with_gaps(table: Table, lines: Iterable[str], gap: str) -> Iterable[str]:
-    """A dropped row keeps its line, so that no later one shifts."""
-    remaining = iter(lines)
-    return (
-        remaining if all(table.kept) else (next(remaining) if kept else gap for kept in table.kept)
-    )
+class _Writer:
+    def __init__(self, model: Estimator, tables: Iterator[Table], with_scores: bool) -> None:
+        self.model, self.tables, self.with_scores = model, tables, with_scores
+
+    def csv(self, is_terminal: bool) -> Iterator[str]:
+        style, names = Csv(), self.model.class_names_
+        names = list(map(printable, names)) if is_terminal else names
+        headings = ["score"] if len(names) == 2 else [f"score_{name}" for name in names]
+        header = style.line(["prediction", *headings * self.with_scores])
+        openings = [style.line([name])[:-1] + "," * self.with_scores for name in names]
+        gap = "," * len(headings) if self.with_scores else '""'
+        for text in self._texts(LineForm(openings, ",", "\n"), str, gap + "\n"):
+            yield header + text
+            header = ""
+
+    def json(self) -> Iterator[str]:
+        labels = self.model.classes_
+        before, after = (', "score": ', "") if len(labels) == 2 else (', "score": [', "]")
+        before, after = before * self.with_scores, after * self.with_scores
+        openings = [f',\n{{"prediction": {shared.to_json(label)}{before}' for label in labels]
+        form = LineForm(openings, ", ", after + "}")
+        texts = self._texts(form, shared.to_json, ',\n{"prediction": null}')
+        yield "[" + next(filter(None, texts), "").removeprefix(",\n")
+        yield from texts
+        yield "]\n"
+
+    def _texts(self, form: LineForm, number: Callable[[float], str], gap: str) -> Iterator[str]:
+        """The lines of each table. A dropped row keeps its line, so that no later one shifts."""
+        predictor = self.model._predictor()
+        bulk = choose_bulk(self.model.get_params()["backend"], 1)
+        for table in self.tables:
+            if not table.X:
+                yield gap * len(table.kept)
+                continue
+            data = predictor.read(table.X)
+            codes = predictor.classes(data)
+            scores = predictor.scores(data) if self.with_scores else None
+            if len(codes) < len(table.kept):
+                lines = _lines(form, codes, scores, number)
+                yield "".join(next(lines) if kept else gap for kept in table.kept)
+            else:
+                shortcut = bulk.write_lines(form, codes, scores)
+                yield shortcut or "".join(_lines(form, codes, scores, number))
 
 
-def _csv_texts(model: Any, tables: Iterator[Table], with_scores: bool) -> Iterator[str]:
-    style, names = Csv(), model.class_names_
-    cell_of = {label: style.line([name])[:-1] for label, name in zip(model.classes_, names)}
-    score_names = ["score"] if len(names) == 2 else [f"score_{name}" for name in names]
-    header = style.line(["prediction", *score_names * with_scores])
-    gap = "," * len(score_names) if with_scores else '""'
-    for table in tables:
-        lines: Iterable[str] = map(cell_of.__getitem__, model.predict(table.X)) if table.X else ()
-        if with_scores and table.X:
-            scores = model.decision_function(table.X)
-            cells = (
-                map(str, scores) if len(names) == 2 else (",".join(map(str, row)) for row in scores)
-            )
-            lines = map(",".join, zip(lines, cells))
-        yield header + "\n".join(_with_gaps(table, lines, gap)) + "\n" * bool(table.kept)
-        header = ""
-
-
-def _json_texts(model: Any, tables: Iterator[Table], with_scores: bool) -> Iterator[str]:
-    opening = "["
-    for table in tables:
-        rows = [{"prediction": label} for label in model.predict(table.X)] if table.X else []
-        for row, score in zip(
-            rows, model.decision_function(table.X) if with_scores and rows else ()
-        ):
-            row["score"] = score
-        if table.kept:
-            yield opening + ",\n".join(
-                _with_gaps(table, map(shared.to_json, rows), '{"prediction": null}')
-            )
-            opening = ",\n"
-    yield "]\n"
+def _lines(
+    form: LineForm, codes: Buffer, scores: Buffer, number: Callable[[float], str]
+) -> Iterator[str]:
+    """The definition, of which `write_lines` is a shortcut."""
+    if scores is None:
+        return map([opening + form.closing for opening in form.openings].__getitem__, codes)
+    rows = zip(*[map(number, scores)] * (len(scores) // len(codes)))
+    return (form.openings[c] + form.between.join(row) + form.closing for c, row in zip(codes, rows))

@@ -196,7 +196,7 @@ def _refuse_unused(options: Options, format: str, text: TextFile) -> None:
             raise InputError(f"The option {name} does not apply to {what}. Leave it out.")
 
 
-def _schema_of(model: Fitted, format: str, text: TextFile) -> Schema:
+def _schema_of(model: Fitted, format: str, text: TextFile) -> Schema | None:
     """How to read a file for this model, which need not have been trained on a file."""
     schema = model.schema
     if schema and schema.format != format:
@@ -204,7 +204,7 @@ def _schema_of(model: Fitted, format: str, text: TextFile) -> Schema:
             f"it is a {format} file, but the model was trained on a {schema.format} file."
         )
     if format == "svmlight":
-        return schema or Schema(format)
+        return schema
     if schema is None:
         names = model.names or [f"x{k + 1}" for k in range(model.inputs)]
         columns = tuple(Column(name, k) for k, name in enumerate(names))

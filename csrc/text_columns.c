@@ -1,0 +1,47 @@
+/* The plain passes over all lines, codes and numbers of a file. */
+#include "common.h"
+#include "perceptron_text.h"
+
+INLINE int ends_line(const uint8_t *p) {
+    return (p[0] == '\n') | ((p[0] == '\r') & (p[1] != '\n'));
+}
+
+int64_t pr_count_lines(const uint8_t *bytes, int64_t size) {
+    enum { RUN = 240 }; /* its count fits in a byte, so a vector holds many counters */
+    int64_t count = 0, at = 0;
+    for (; at + RUN < size; at += RUN) {
+        uint8_t some = 0;
+        for (int k = 0; k < RUN; k++) some = (uint8_t)(some + ends_line(bytes + at + k));
+        count += some;
+    }
+    for (; at + 1 < size; at++) count += ends_line(bytes + at);
+    return count + (size && (bytes[at] == '\n' || bytes[at] == '\r'));
+}
+
+void pr_copy(void *to, const void *from, int64_t size) { memcpy(to, from, (size_t)size); }
+
+void pr_add(int32_t *values, int64_t count, int32_t step) {
+    for (int64_t i = 0; i < count; i++) values[i] += step;
+}
+
+int pr_recode(const int32_t *codes, int64_t count, const int32_t *table, int64_t size,
+              int32_t *out) {
+    for (int64_t i = 0; i < count; i++) {
+        int64_t at = codes[i] + (codes[i] < 0 ? size : 0); /* as Python indexes */
+        if (at < 0 || at >= size) return PR_UNUSUAL;
+        out[i] = table[at];
+    }
+    return 0;
+}
+
+int pr_pack(const int32_t *codes, int64_t runs, int32_t length, int32_t base, int32_t *out) {
+    for (int64_t run = 0; run < runs; run++) {
+        int32_t packed = 0;
+        for (int32_t k = 0; k < length; k++, codes++) {
+            if (*codes < 0 || *codes >= base) return PR_UNUSUAL;
+            packed = packed * base + *codes;
+        }
+        out[run] = packed;
+    }
+    return 0;
+}

@@ -1,0 +1,119 @@
+/* The twin of float(), for the numbers whose rounding is beyond doubt.
+ * A line end comes before `end`, and stops every loop. */
+#ifndef TEXT_NUMBER_H
+#define TEXT_NUMBER_H
+
+#include "text_words.h"
+
+#define DIGITS_IN_DOUBLE 15
+#define DIGITS_IN_WORD 19
+#define MOST_EXACT_POWER 22
+#define MOST_DIGITS 1000
+
+static const double EXACT_POWERS[MOST_EXACT_POWER + 1] = {
+    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const uint64_t WHOLE_POWERS[8] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+static const double SIGNS[2] = {1.0, -1.0};
+
+/* Each byte is a digit's value. Neighbours merge into pairs, fours and then all eight. */
+INLINE uint64_t eight_digits(uint64_t word) {
+    word = (word * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return word * (1 + (UINT64_C(10000) << 32)) >> 32;
+}
+
+/* Appends a run of digits to `value`, which wraps around if there are too many. */
+INLINE cursor read_digits(cursor p, cursor end, uint64_t *value) {
+    for (;; p += 8) {
+        uint64_t word = word_at(p, end) ^ EACH_BYTE('0'), others = bytes_above_nine(word);
+        if (others) {
+            unsigned count = first_marked(others);
+            *value = *value * WHOLE_POWERS[count] + eight_digits(word << 8 << (56 - 8 * count));
+            return p + count;
+        }
+        *value = *value * 100000000 + eight_digits(word);
+    }
+}
+
+/* digits * 10^power, or NaN if it is too close to halfway between two doubles, or is not a normal
+ * one. With `is_cut`, there were more than these DIGITS_IN_WORD digits. */
+INLINE double rounded(uint64_t digits, int64_t power, int is_cut, const pr_power *powers) {
+    if (!digits) return 0.0;
+    if (power < -PR_MOST_POWER || power > PR_MOST_POWER) return NAN;
+    const pr_power *ten = powers + (power + PR_MOST_POWER);
+    int shift = leading_zeros(digits);
+    product value = times_power(digits << shift, ten);
+    int spare = 10 + (int)(value.high >> 63); /* bits of the high word below a double's 53 */
+    uint64_t half = UINT64_C(1) << (spare - 1), rest = value.high & (2 * half - 1);
+    uint64_t most_short =
+        is_cut ? (UINT64_C(1) << shift) + 1 : (uint64_t)may_carry_into_high(value);
+    /* If the rest is above half, the difference wraps around. */
+    if (half - rest <= most_short && (rest < half || !value.middle)) return NAN;
+    int64_t exponent = ten->exponent - shift + spare + FRACTION_BITS + 1 + EXPONENT_BIAS;
+    if (exponent < 1 || exponent >= 2 * EXPONENT_BIAS) return NAN;
+    /* Rounding up may carry into the exponent, as it should. */
+    uint64_t fraction = (value.high >> spare & FRACTION_MASK) + (rest >= half);
+    uint64_t bits = ((uint64_t)exponent << FRACTION_BITS) + fraction;
+    double result;
+    memcpy(&result, &bits, sizeof result);
+    return result;
+}
+
+/* The same for all the digits from `p` to `stop`, which may have a point among them. */
+OUTLINE double rounded_long(cursor p, cursor stop, int64_t power, const pr_power *powers) {
+    uint64_t digits = 0;
+    int taken = 0, is_cut = 0;
+    if (stop - p > MOST_DIGITS) return NAN;
+    for (; p < stop; p++) {
+        unsigned digit = *p - (unsigned)'0';
+        if (digit > 9) continue;
+        if (taken < DIGITS_IN_WORD) {
+            digits = digits * 10 + digit;
+            taken += digits != 0;
+        } else {
+            is_cut |= digit != 0;
+            power++;
+        }
+    }
+    return rounded(digits, power, is_cut, powers);
+}
+
+/* Reads [sign] digits [point digits] [e [sign] digits], and returns what follows it, or NULL. */
+INLINE cursor read_number(cursor p, cursor end, uint8_t point, const pr_power *powers,
+                          double *out) {
+    int is_negative = *p == '-';
+    p += is_negative;
+    if (*p == '+' && !is_negative) p++;
+    cursor first = p;
+    uint64_t digits = 0;
+    p = read_digits(p, end, &digits);
+    int64_t count = p - first, power = 0;
+    if (*p == point) {
+        cursor fraction = p + 1;
+        p = read_digits(fraction, end, &digits);
+        power = fraction - p;
+        count -= power;
+    }
+    if (!count) return NULL;
+    cursor stop = p;
+    if ((*p | 0x20) == 'e') {
+        cursor start = p + 1 + (p[1] == '-' || p[1] == '+');
+        uint64_t exponent = 0;
+        p = read_digits(start, end, &exponent);
+        if (p == start || p - start > 8) return NULL;
+        power += start[-1] == '-' ? -(int64_t)exponent : (int64_t)exponent;
+    }
+    double value;
+    if (count <= DIGITS_IN_DOUBLE && power <= 0 && power >= -MOST_EXACT_POWER) {
+        value = (double)(int64_t)digits / EXACT_POWERS[-power]; /* both exact: one rounding */
+    } else {
+        value = count <= DIGITS_IN_WORD ? rounded(digits, power, 0, powers)
+                                        : rounded_long(first, stop, power, powers);
+        if (value != value) return NULL;
+    }
+    *out = value * SIGNS[is_negative]; /* a branch on the sign would often be mispredicted */
+    return p;
+}
+
+#endif

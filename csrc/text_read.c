@@ -1,0 +1,187 @@
+/* Splits lines of CSV and svmlight. A block's last byte is a line end, which stops every loop. */
+#include "text_number.h"
+
+#define MOST_PROBES 64 /* so that texts which were made to collide cannot take long */
+#define MOST_INDEX_DIGITS 9
+
+typedef struct {
+    cursor start, stop;
+} cell;
+
+static int begin(pr_block *block) {
+    block->found = 0;
+    memset(block->slots, 0, 2 * (size_t)block->room * sizeof *block->slots);
+    return block->size > 0 && block->bytes[block->size - 1] == '\n';
+}
+
+INLINE uint64_t word_within(cursor p, cursor stop, cursor end) {
+    unsigned half = 4 * (unsigned)MIN(stop - p, 8); /* one shift could not reach 64 */
+    return word_at(p, end) & ~(UINT64_MAX << half << half);
+}
+
+/* A column's texts are numbered in the order in which they appear. */
+INLINE int32_t code_of(pr_block *block, cursor end, cell text, int32_t column, int32_t line) {
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+    int32_t length = (int32_t)(text.stop - text.start);
+    uint64_t head = word_within(text.start, text.stop, end);
+    uint64_t hash = (head + (uint64_t)column * 0x01000193) * golden;
+    for (int32_t at = 8; at < length; at += 8)
+        hash = (hash ^ hash >> 32 ^ word_within(text.start + at, text.stop, end)) * golden;
+    uint64_t slot = (hash ^ hash >> 32) * golden >> 40;
+    for (int probe = 1; probe <= MOST_PROBES; slot += (uint64_t)probe++) {
+        int32_t *entry = &block->slots[slot & (2 * (uint64_t)block->room - 1)];
+        if (!*entry) {
+            if (block->found == block->room) break;
+            int32_t start = (int32_t)(text.start - block->bytes), code = block->counts[column]++;
+            block->texts[block->found] = (pr_text){head, start, length, column, line, code};
+            *entry = ++block->found;
+            return code;
+        }
+        const pr_text *known = &block->texts[*entry - 1];
+        if (known->head == head && known->length == length && known->column == column &&
+            (length <= 8 || !memcmp(block->bytes + known->start, text.start, (size_t)length)))
+            return known->code;
+    }
+    return PR_UNUSUAL;
+}
+
+/* The first quote, control character or `mark`. */
+INLINE cursor text_end(cursor p, cursor end, uint8_t mark) {
+    for (;; p += 8) {
+        uint64_t word = word_at(p, end);
+        uint64_t stops = bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, mark);
+        if (stops) return p + first_marked(stops);
+    }
+}
+
+INLINE int is_line_end(cursor p) { return *p == '\n' || (*p == '\r' && p[1] == '\n'); }
+INLINE cursor next_line(cursor line_end) { return line_end + 1 + (*line_end == '\r'); }
+
+/* Returns what follows the cell, or NULL. Quotes inside quotes stay doubled. */
+INLINE cursor read_cell(cursor p, cursor end, const pr_csv *table, cell *text) {
+    while (*p == ' ') p++;
+    int is_quoted = *p == '"';
+    text->start = p + is_quoted;
+    p = text_end(text->start, end, is_quoted ? '"' : table->delimiter);
+    if (is_quoted) {
+        while (*p == '"' && p[1] == '"') p = text_end(p + 2, end, '"');
+        if (*p != '"') return NULL;
+    }
+    if (p == text->start && table->delimiter == ' ') return NULL; /* spaces end a short line */
+    text->stop = p;
+    return p - text->start <= table->longest_cell ? p + is_quoted : NULL;
+}
+
+/* A cell of a number column that has spaces or quotes around it, or is odd. */
+OUTLINE cursor read_dressed_number(cursor p, pr_block *block, const pr_csv *table, double *out,
+                                   int32_t *odd) {
+    cursor end = block->bytes + block->size;
+    cell text;
+    if (!(p = read_cell(p, end, table, &text))) return NULL;
+    cursor after = read_number(text.start, end, table->point, block->powers, out);
+    while (after && after < text.stop && *after == ' ') after++;
+    if (after == text.stop) return p;
+    int32_t code = code_of(block, end, text, table->text_columns, *odd);
+    *out = NAN;
+    table->odd_at[*odd] = (int32_t)(out - table->numbers);
+    table->odd_codes[(*odd)++] = code;
+    return code == PR_UNUSUAL ? NULL : p;
+}
+
+int64_t pr_read_csv(pr_block *block, const pr_csv *table) {
+    if (!begin(block)) return PR_UNUSUAL;
+    const uint8_t delimiter = table->delimiter, point = table->point;
+    const pr_power *powers = block->powers;
+    const int32_t *last_role = table->roles + table->width - 1;
+    cursor p = block->bytes, end = p + block->size;
+    double *number = table->numbers;
+    int32_t odd = 0;
+    for (int32_t row = 0; row < table->rows; row++) {
+        if (p == end || is_line_end(p)) return PR_UNUSUAL;
+        for (const int32_t *role = table->roles;; role++, p++) {
+            if (*role == PR_NUMBER) {
+                while (*p == ' ') p++;
+                cursor after = read_number(p, end, point, powers, number);
+                if (LIKELY(after && (*after == delimiter || is_line_end(after))))
+                    p = after;
+                else if (!(p = read_dressed_number(p, block, table, number, &odd)))
+                    return PR_UNUSUAL;
+                number++;
+            } else {
+                cell text;
+                if (!(p = read_cell(p, end, table, &text))) return PR_UNUSUAL;
+                if (*role != PR_UNUSED) {
+                    int32_t code = code_of(block, end, text, *role, row);
+                    if (code == PR_UNUSUAL) return PR_UNUSUAL;
+                    table->codes[*role][row] = code;
+                }
+            }
+            if (role == last_role) break;
+            if (*p != delimiter) return PR_UNUSUAL;
+        }
+        while (*p == delimiter) p++;
+        if (!is_line_end(p)) return PR_UNUSUAL;
+        p = next_line(p);
+    }
+    return p == end ? odd : PR_UNUSUAL;
+}
+
+INLINE int is_blank(uint8_t byte) { return byte == ' ' || byte == '\t'; }
+INLINE int ends_row(cursor p) { return *p == '#' || is_line_end(p); }
+
+INLINE cursor past_blanks(cursor p) {
+    while (is_blank(*p)) p++;
+    return p;
+}
+
+/* Reads the pairs that follow a label, which must ascend. Returns the end of the row, or NULL. */
+INLINE cursor read_pairs(cursor p, cursor end, const pr_power *powers, pr_svmlight *rows) {
+    int32_t pairs = rows->pairs, previous = -1;
+    while (is_blank(*p)) {
+        cursor start = past_blanks(p + 1);
+        uint64_t index = 0;
+        double value;
+        p = read_digits(start, end, &index);
+        if (p == start) break;
+        if (*p != ':' || p - start > MOST_INDEX_DIGITS || (int32_t)index <= previous) return NULL;
+        if (!(p = read_number(p + 1, end, '.', powers, &value))) return NULL;
+        rows->values[pairs] = value;
+        rows->indices[pairs++] = previous = (int32_t)index;
+    }
+    if (pairs > rows->pairs) {
+        rows->lowest = MIN(rows->lowest, rows->indices[rows->pairs]);
+        rows->highest = MAX(rows->highest, previous);
+    }
+    rows->pairs = pairs;
+    return ends_row(p) ? p : NULL;
+}
+
+INLINE cursor past_query(cursor p, cursor end) {
+    cursor name = past_blanks(p);
+    uint64_t unused = 0;
+    if (end - name < 5 || memcmp(name, "qid:", 4)) return p;
+    cursor after = read_digits(name + 4, end, &unused);
+    return after > name + 4 ? after : p;
+}
+
+int64_t pr_read_svmlight(pr_block *block, pr_svmlight *rows) {
+    if (!begin(block)) return PR_UNUSUAL;
+    cursor p = block->bytes, end = p + block->size;
+    int32_t count = 0;
+    for (int32_t line = 0; p < end; line++, p = next_line(p)) {
+        p = past_blanks(p);
+        if (!ends_row(p)) {
+            cell label = {p, p};
+            while (*p > ' ' && *p < 0x7f && *p != ':' && *p != '#') p++;
+            label.stop = p;
+            int32_t before = rows->pairs, code = code_of(block, end, label, 0, line);
+            if (code == PR_UNUSUAL || p == label.start) return PR_UNUSUAL;
+            if (!(p = read_pairs(past_query(p, end), end, block->powers, rows))) return PR_UNUSUAL;
+            rows->labels[count] = code;
+            rows->lengths[count++] = rows->pairs - before;
+        }
+        while (*p >= ' ' || *p == '\t') p++; /* a comment */
+        if (!is_line_end(p)) return PR_UNUSUAL;
+    }
+    return count;
+}

@@ -1,0 +1,102 @@
+"""The work on a file that touches every line, code or number. c/text.py is its twin."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from ..data.coded import Coded
+from ..support.buffers import Buffer
+from . import choose_backend
+
+Item = TypeVar("Item")
+
+
+class CsvForm(NamedTuple):
+    """How the lines of a table split, and what its columns are."""
+
+    delimiter: str  # a space stands for any run of spaces
+    decimal: str
+    width: int
+    numbers: tuple[int, ...]  # positions, ascending
+    texts: tuple[int, ...]
+
+
+class CsvCells(NamedTuple):
+    """The cells of some rows."""
+
+    numbers: array[float]  # row after row; NaN where a cell is odd, that is, no plain number
+    odd_at: array[int]  # the indices of those
+    odd: Coded  # and their texts
+    texts: dict[int, Coded]  # by position
+
+
+class Pairs(NamedTuple):
+    """Some rows of an svmlight file."""
+
+    labels: Coded  # whose `firsts` count lines, blank ones too
+    lengths: array[int]
+    indices: array[int]  # ascending in a row
+    values: array[float]
+    lowest: int  # of the indices and 1
+    highest: int  # of the indices and 0
+
+
+class LineForm(NamedTuple):
+    """A prediction's line: its class's opening, any scores with `between` them, and `closing`."""
+
+    openings: Sequence[str]
+    between: str = ""
+    closing: str = "\n"
+
+
+class Bulk:
+    """The plain definitions."""
+
+    threads = 1  # that may split blocks side by side
+
+    def split_csv(self, block: bytes, lines: int, form: CsvForm) -> CsvCells | None:
+        """A shortcut for lines that are one row each. None leaves them to the csv module."""
+        return None
+
+    def split_svmlight(self, block: bytes, lines: int) -> Pairs | None:
+        """Likewise."""
+        return None
+
+    def write_lines(self, form: LineForm, codes: Buffer, scores: Buffer) -> str | None:
+        """A shortcut for finite scores. None leaves them to repr."""
+        return None
+
+    def count_lines(self, block: bytes) -> int:
+        ends = block.count(b"\n")
+        return ends + block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else ends
+
+    def recoded(self, codes: Buffer, table: Sequence[int]) -> array[int]:
+        return array("i", self.looked_up(codes, table))
+
+    def looked_up(self, codes: Buffer, table: Sequence[Item]) -> list[Item]:
+        return list(map(table.__getitem__, codes))
+
+    def add(self, indices: Buffer, step: int) -> None:
+        for start in range(0, len(indices), 2**16):
+            part = slice(start, start + 2**16)
+            indices[part] = array("i", [index + step for index in indices[part]])
+
+    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer]:
+        """The first parts of all pieces end to end, then the second parts, and so on."""
+        whole: list[array[Any]] = []
+        for piece in pieces:
+            for part, more in zip(whole, piece):
+                part.extend(more)
+            whole = whole or list(piece)
+        return whole
+
+
+def choose_bulk(backend: str, threads: int) -> Bulk:
+    """`threads` is a limit, or 0 for the usable cores."""
+    if choose_backend(backend).name != "c":
+        return Bulk()
+    from .c.text import CBulk
+
+    return CBulk(threads)
