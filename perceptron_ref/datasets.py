@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import csv
-import os
 from collections.abc import Sequence
 from math import sqrt
+from pkgutil import get_data
 
 from .support import checks
 from .support.random_numbers import Random
@@ -46,9 +46,9 @@ def iris(
         checks.choice("Each species", name, IRIS_SPECIES)
     for name in features:
         checks.choice("Each feature", name, IRIS_FEATURES)
-    with open(os.path.join(os.path.dirname(__file__), "iris.csv"), encoding="utf-8") as file:
-        next(file)  # the credit
-        flowers = [row for row in csv.DictReader(file) if row["species"] in species]
+    content = get_data(__name__, "iris.csv") or b""  # the package may be inside a zip file
+    _credit, *lines = content.decode().splitlines()
+    flowers = [row for row in csv.DictReader(lines) if row["species"] in species]
     X = [[float(flower[name]) for name in features] for flower in flowers]
     return X, [flower["species"] for flower in flowers]
 

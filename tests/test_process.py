@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -135,3 +136,11 @@ def test_verbose_reports_on_standard_error(backend, capsys):
 def test_verbose_without_standard_error(backend, monkeypatch):
     monkeypatch.setattr(sys, "stderr", None)  # as under pythonw
     assert Perceptron(backend=backend, verbose=True).fit(*datasets.gate("and")).n_iter_ == 9
+
+
+def test_the_package_runs_from_a_zip_file(write, monkeypatch):
+    with zipfile.ZipFile("package.zip", "w") as archive:
+        for path in [*PACKAGE.rglob("*.py"), PACKAGE / "iris.csv"]:
+            archive.write(path, path.relative_to(PACKAGE.parent))
+    monkeypatch.setenv("PYTHONPATH", "package.zip")
+    assert "1.0 on the test rows" in bare_python("-m", "perceptron_ref", "demo", "iris")
