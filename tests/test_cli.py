@@ -101,7 +101,7 @@ def test_predict_and_evaluate(run, write, backend, options):
 def test_predict_keeps_a_line_for_a_dropped_row(run, write):
     run("train and.csv -o m.json")
     write("b,a,y\n0,0,\n,1,\n1,1,\n")
-    assert "line 3, column 1" in run("predict m.json data.csv", 2).err
+    assert "line 3, column 1" in run("predict m.json data.csv --missing error", 2).err
     outcome = run("predict m.json data.csv --missing drop")
     assert (outcome.out, outcome.err) == (
         'prediction\n0\n""\n1\n',
@@ -112,7 +112,7 @@ def test_predict_keeps_a_line_for_a_dropped_row(run, write):
         None,
         1,
     ]
-    assert run("predict m.json data.csv --missing mean").out.count("\n") == 4
+    assert run("predict m.json data.csv").out.count("\n") == 4
 
 
 def test_a_model_from_the_library(run, write):
@@ -163,9 +163,9 @@ def test_streaming(run, write, backend, monkeypatch):
         ("train nowhere.csv", "nowhere.csv: No such file"),
         ("train .", "directory"),
         (
-            "train data.csv",
+            "train data.csv --missing error",
             "line 3, column 1 ('a'): the value is missing. Correct it, or pass --missing "
-            "drop or --missing mean.",
+            "drop or --missing fill.",
         ),
         ("train iris.csv --label 1", "--label chooses another"),
         ("train iris.csv --max-iter 0", "--max-iter must be"),

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from .. import InputError, Table
 from .. import evaluate as evaluate_batches
+from ..support.errors import Option
 from ..support.tables import Text
 from . import shared
 from .messages import say
@@ -30,12 +31,10 @@ def run(arguments: Namespace) -> None:
     model = shared.saved_model(arguments)
 
     def labelled() -> Iterator[Table]:
-        for table in shared.batches(shared.data_file(arguments, like=model)):
+        for table in shared.batches(shared.forgiving_file(arguments, like=model)):
             if table.y is None:
-                raise InputError(
-                    f"{arguments.file} has no column of labels to compare with. Name it "
-                    "with --label."
-                )
+                problem = "{} has no column of labels to compare with. Name it with {} or {}."
+                raise InputError(problem, arguments.file, Option("label"), Option("labels"))
             if table.X:
                 yield table
 

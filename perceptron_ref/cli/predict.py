@@ -31,7 +31,7 @@ def define(parser: Parser) -> None:
 def run(arguments: Namespace) -> None:
     shared.check_output(arguments.output, arguments.file, arguments.model)
     model = shared.saved_model(arguments)
-    tables = shared.batches(shared.data_file(arguments, like=model, label=False))
+    tables = shared.batches(shared.forgiving_file(arguments, like=model, label=False))
     writer = _Writer(model, tables, arguments.scores)
     if arguments.output is None:
         sys.stdout.writelines(writer.json() if arguments.json else writer.csv(sys.stdout.isatty()))

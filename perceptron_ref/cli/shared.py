@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table, load
+from ..support.errors import Option
 from ..support.option_kinds import number
-from .messages import flag, say
+from .messages import as_flag, say
 from .parser import MACHINE_OPTIONS, MODEL_OPTIONS, READER_OPTIONS
 
 
@@ -23,15 +24,25 @@ def is_verbose(arguments: Namespace) -> bool:
     return bool(getattr(arguments, "verbose", sys.stderr.isatty()))
 
 
-def data_file(arguments: Namespace, **more: Any) -> DataFile:
+class ForgivingFile(DataFile):
+    """For the commands that go on where a practitioner would."""
+
+    missing_by_default = "fill"
+
+
+def data_file(arguments: Namespace, kind: type[DataFile] = DataFile, **more: Any) -> DataFile:
     source = sys.stdin.buffer if arguments.file == "-" else arguments.file
-    return DataFile(
-        source, verbose=is_verbose(arguments), **given(arguments, READER_OPTIONS), **more
-    )
+    options = given(arguments, [*READER_OPTIONS, "backend", "n_jobs"])
+    return kind(source, verbose=is_verbose(arguments), **options, **more)
+
+
+def forgiving_file(arguments: Namespace, **more: Any) -> DataFile:
+    return data_file(arguments, ForgivingFile, **more)
 
 
 def remarks(table: Table) -> list[str]:
-    return [f"column {name} left out ({why})" for name, why in table.left_out.items()] + table.notes
+    left_out = [f"column {name} left out ({why})" for name, why in table.left_out.items()]
+    return left_out + [note.worded(as_flag) for note in table.remarks]
 
 
 def say_remarks(table: Table) -> None:
@@ -45,9 +56,8 @@ def find_label(text: str, labels: Iterable[Any], option: str) -> Any:
         if text.strip() not in labels and float(text) in labels:
             return next(label for label in labels if label == float(text))
     if text.strip() not in labels:
-        raise InputError(
-            f"{option} names {text.strip()!r}, but no row has that label. Check its spelling."
-        )
+        problem = "{} names {!r}, but no row has that label. Check its spelling."
+        raise InputError(problem, Option(option.lstrip("-").replace("-", "_")), text.strip())
     return text.strip()
 
 
@@ -61,7 +71,8 @@ def model_options(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]
         try:
             weights = {label: number(weight) for label, _, weight in pairs}
         except ValueError:
-            raise InputError("--class-weight must be balanced, or such as cat=2,dog=1.") from None
+            problem = "{} must be balanced, or such as cat=2,dog=1."
+            raise InputError(problem, Option("class_weight")) from None
         options["class_weight"] = {
             find_label(k, labels, "--class-weight"): w for k, w in weights.items()
         }
@@ -76,9 +87,8 @@ def estimator(arguments: Namespace, table: Table, labels: Iterable[Any] | None =
         strangers | ({"coef_init", "intercept_init"} if "kernel" in options else set())
     ):
         if name in arguments:
-            raise InputError(
-                f"{flag(name)} {'does not go with' if 'kernel' in options else 'needs'} --kernel."
-            )
+            problem = "{} does not go with {}." if "kernel" in options else "{} needs {}."
+            raise InputError(problem, Option(name), Option("kernel"))
     model = kind.preset(arguments.preset, **options)
     is_sparse = isinstance(table.X[0], dict)
     if (

@@ -14,7 +14,6 @@ from .. import InputError, Perceptron, Table, evaluate, stratified_folds, strati
 from ..support.errors import LabelError, Option
 from ..support.tables import printable
 from . import shared
-from .messages import flag
 from .parser import (
     Parser,
 )
@@ -158,7 +157,7 @@ def subset(data: tuple[Any, list[Any]], rows: Any) -> tuple[Any, list[Any]]:
 
 
 def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
-    table = shared.data_file(arguments).read()
+    table = shared.forgiving_file(arguments).read()
     model = shared.estimator(arguments, table).set_params(verbose=shared.is_verbose(arguments))
     start, (X, y), parts = shared.start(arguments, table.y), table, []
     with naming_label(table):
@@ -193,10 +192,12 @@ def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[di
     for name in ("test_size", "cv", "kernel", "coef_init", "intercept_init"):
         if getattr(arguments, name, None) is not None:
             raise InputError(
-                f"{flag(name)} does not go with --stream. "
-                "Leave one out. To test a streamed model, run evaluate on another file."
+                "{} does not go with {}. Leave one out. To test a streamed model, run evaluate on "
+                "another file.",
+                Option(name),
+                Option("stream"),
             )
-    data, counts = shared.data_file(arguments), Counter[Any]()
+    data, counts = shared.forgiving_file(arguments), Counter[Any]()
     for table in data.batches():
         counts.update(table.y)
     model = shared.estimator(arguments, table, counts).set_params(

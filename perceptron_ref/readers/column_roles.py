@@ -1,236 +1,219 @@
-"""Decides which column of a CSV file is the label, which are features, and of what kind."""
+"""Which columns of a training file are features, and of what kind."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
-from ..data.schema import Column, Schema
-from ..support.errors import InputError, brief
-from .cell_values import are_decorated_numbers, are_mostly_numbers, folded, is_missing_number
-from .layout import Layout, counts_up
+from ..data.cells import clean, folded, is_number
+from ..data.schema import Column, words_of
+from ..support.errors import InputError, Message, Option, brief
+from ..support.limits import MAX_CATEGORIES, MAX_COLUMNS, check_size
+from .categories import too_alike
+from .cell_values import (
+    FEW,
+    are_dates,
+    are_mostly_numbers,
+    are_sentences,
+    have_one_unit,
+    whole_numbers,
+)
+from .evidence import Tally, counts_rows, mixed_counts, rows_per_value, tallies, text_columns
+from .layout import Layout
 from .options import Options
-from .text_file import TextFile
+from .pieces import Piece
 
 ID_NAME = (
     r"(?i:(.*[ _.-])?(id|idx|uuid)|index|#|no\.?|nr\.?|row[ _.]?(names?|numbers?)?|serial|s\.?no\.?"
     r"|(sample|obs|observation|case|record)([ _.]?(no\.?|number))?|unnamed: \d+)|.*[a-z](Id|ID)"
 )
-# In fewer rows, 1, 2, 3 is more likely a feature of an exercise: more so if it has a name.
-ROWS_TO_KNOW_A_COUNTER, ROWS_TO_DOUBT_A_NAME = 10, 25
-ROWS_TO_KNOW_NAMES = 4
+COUNTER_NAMES = {"", "n", "i", "X"}  # the last is what R calls row names that it reads back
+DIGITS_OF_AN_ID = 4
+ROWS_TO_KNOW_NAMES = 10  # in fewer, the values of a feature may well be all different
+HARDLY_REPEATED = 1.15  # rows per value
 
 
-class Plan(NamedTuple):
-    columns: list[Column]  # `categories` is not None for text
-    label: int | None
-    left_out: dict[str, str]  # the reason, by name
-    literal: set[int]  # declared to be text, whatever they hold
-    counters: set[int]  # features only if they stop counting up
+class Roles:
+    """What the options say about the columns, and then what the whole file does."""
 
+    def __init__(self, layout: Layout, options: Options) -> None:
+        self.layout = layout
+        ignored = layout.positions_of(options.ignore, "ignore")
+        self.named = layout.positions_of(options.features, "features")
+        self.literal = layout.positions_of(options.text, "text")
+        self.words = layout.positions_of(options.words, "words")
+        self.asked_for = {*self.named, *self.literal, *self.words}
+        self.left_out = dict.fromkeys([*layout.unused, *ignored], "ignored")
+        for k in self.asked_for.difference(ignored):
+            self.left_out.pop(k, None)
+        self.notes: list[Message] = []
+        used = [k for k in range(len(layout.names)) if k not in self.left_out]
+        self.label: int | None = None
+        self.label_is_open = False  # it is the last column, unless the file shows otherwise
+        if options.label is None and options.labels is None:
+            last = max(set(used).difference(self.words), default=len(layout.names) - 1)
+            self.label = layout.label if layout.label in used else last
+            self.label_is_open = self.label != layout.label and last not in self.literal
+        elif options.label is not None and options.label is not False:
+            self.label = layout.position_of(options.label, "label")
+        if self.label is not None and self.label in self.named + self.words:
+            problem = "The label, {}, cannot be a feature too. Leave it out of {}, or pass {}."
+            among = Option("words" if self.label in self.words else "features")
+            raise InputError(problem, layout.place(self.label), among, Option("label"))
+        for k in set(self.literal).intersection(self.words):
+            problem = "{} cannot be in both {} and {}. Choose one."
+            raise InputError(problem, layout.name(k), Option("text"), Option("words"))
+        self.left_out.pop(self.label, None)  # type: ignore[arg-type]
+        self.possible = used
+        if options.features is not None:
+            chosen = dict.fromkeys(self.named + self.words)
+            self.possible = [k for k in chosen if k not in self.left_out]
 
-def expected_names(options: Options, schema: Schema | None) -> list[str]:
-    if schema:
-        return [column.name for column in schema.columns]
-    label = options.label
-    return [label] if isinstance(label, str) and not re.fullmatch(r"-?\d+|x\d+", label) else []
-
-
-def position_of(layout: Layout, key: Any, option: str) -> int:
-    """The column with this name, this number from 1 as text, or this Python index."""
-    width = len(layout.names)
-    if isinstance(key, str):
-        names = list(map(layout.name, range(width)))
-        for alike in (str.strip, folded):
-            found = [k for k, name in enumerate(names) if alike(name) == alike(key)]
-            if len(found) > 1:
-                raise InputError(f"Several columns are named {brief(key)}. Rename all but one.")
-            if found:
-                return found[0]
-        if re.fullmatch(r"-?[1-9]\d{0,8}", key.strip()) and abs(int(key)) <= width:
-            return int(key) - 1 if int(key) > 0 else width + int(key)
-    elif hasattr(key, "__index__") and not isinstance(key, bool) and -width <= key < width:
-        return int(key) % width
-    numbers = f"from 1 to {width}" if isinstance(key, str) else f"from 0 to {width - 1}"
-    named = f"one of {brief(layout.names, 200)}, or " if layout.header else ""
-    raise InputError(
-        f"There is no column {brief(key)} for the {option}. Give {named}a number {numbers}."
-    )
-
-
-def positions_of(layout: Layout, keys: Any, option: str) -> list[int]:
-    found: list[int] = []
-    for key in keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]:
-        is_list = isinstance(key, str) and key not in layout.names
-        found += [
-            position_of(layout, one, option) for one in (key.split(",") if is_list else [key])
+    def held_as_numbers(self) -> list[int]:
+        """A guess from the first rows, which saves time but decides nothing."""
+        sampled, as_text = self.layout.sampled, {*self.literal, *self.words, *self.layout.nominal}
+        likely = self.label  # as text, labels keep their spelling
+        if self.label is not None and self.label_is_open:
+            last = set(sampled(self.label))
+            if len(last) > FEW and re.search("[.,]", "".join(last)):
+                likely = 0 if len(set(sampled(0))) <= FEW else None
+        return [
+            k
+            for k in self.possible
+            if k != likely and k not in as_text and are_mostly_numbers(sampled(k))
         ]
-    return list(dict.fromkeys(found))
 
+    def features(self, pieces: Iterable[Piece]) -> list[Column]:
+        """The columns to use. Those of text have yet to get their categories."""
+        layout, positions = self.layout, [k for k in self.possible if k != self.label]
+        declared = {*self.literal, *self.words, *layout.nominal}
+        texts = text_columns(pieces, [k for k in positions if k not in declared])
+        for k in positions:
+            if k in self.asked_for or k in declared:
+                continue
+            reason = self._against_text(pieces, k, texts[k]) if k in texts else None
+            if reason == "free text" and len(positions) == 1:
+                self.words.append(k)
+                self._note(k, "is free text, and is read as with {}", "words")
+            elif reason := reason or (None if k in texts else self._against_numbers(pieces, k)):
+                self.left_out[k] = reason
+                if reason == "free text":
+                    self._note(k, "is free text; {} makes features of its words", "words")
+        positions = [k for k in positions if k not in self.left_out]
+        if not positions:
+            raise layout.text.error(self._no_features())
+        layout.refuse_repeated_names(k for k in (*positions, self.label) if k is not None)
+        is_text = declared.union(texts)
+        return [
+            Column(layout.name(k), k, () if k in is_text else None, None, k in self.words)
+            for k in positions
+        ]
 
-def plan_from_sample(text: TextFile, layout: Layout, options: Options) -> Plan:
-    width = len(layout.names)
-    ignored = positions_of(layout, options.ignore, "columns to ignore")
-    literal = set(positions_of(layout, options.text, "text columns"))
-    named = None if options.features is None else positions_of(layout, options.features, "features")
-    label = None
-    if options.label is None:
-        label = max(set(range(width)).difference(ignored), default=width - 1)
-    elif options.label is not False:
-        label = position_of(layout, options.label, "label")
-    if label in (named or ()):
-        raise InputError(
-            f"The label, {layout.place(label or 0)}, cannot be a feature too. Leave it out of the "
-            "features, or choose another with label=NAME."
+    def _no_features(self) -> Message:
+        for k, reason in self.left_out.items():
+            if reason not in ("ignored", "empty"):
+                name = self.layout.name(k)
+                cure = Option("words" if reason == "free text" else "features", name)
+                problem = "it has no column to use as a feature, as {} holds {}. Use it with {}."
+                return Message(problem, brief(name), reason, cure)
+        return Message(
+            "it has no column to use as a feature. If its cells are separated in an unusual way, "
+            "name the mark with {}.",
+            Option("delimiter"),
         )
-    left_out = {layout.name(k): "ignored" for k in ignored if k != label}
-    unused = {label, *ignored}
-    positions = [k for k in (range(width) if named is None else named) if k not in unused]
-    sample = list(zip(*(record.cells for record in layout.sample))) or [()] * width
-    is_text = {k: k in literal or _holds_text(sample[k]) for k in positions}
-    for k in positions:
-        is_doubtful = is_text[k] and k not in literal and not _is_named_as_id(layout, k)
-        if is_doubtful and are_decorated_numbers(sample[k]):
-            _refuse_decorated(text, layout, k)
-    counters: set[int] = set()
-    for k in positions[:] if named is None else ():
-        reason = k not in literal and _why_no_feature(layout, k, sample[k], is_text[k])
-        if reason == "counter" and len(positions) > len(counters) + 1:
-            counters.add(k)
-        elif reason and reason != "counter" and (len(positions) > 1 or _is_named_as_id(layout, k)):
-            left_out[layout.name(k)] = reason
-            positions.remove(k)
-    if not positions:
-        raise text.error(
-            "it has no column to use as a feature. Name one with features=NAME, or if its cells "
-            'are separated in an unusual way, the mark, such as delimiter=":".'
-        )
-    _refuse_repeated_names(text, layout, positions if label is None else [*positions, label])
-    columns = [Column(layout.name(k), k, () if is_text[k] else None) for k in positions]
-    return Plan(
-        columns, label, left_out, literal, counters if len(counters) < len(columns) else set()
-    )
 
+    def _note(self, k: int, remark: str, option: str) -> None:
+        name = self.layout.name(k)
+        self.notes.append(Message("column {} " + remark, name, Option(option, name)))
 
-def _holds_text(cells: tuple[str, ...]) -> bool:
-    return not are_mostly_numbers(cells) and not all(map(is_missing_number, cells))
+    def _is_index(self, k: int) -> bool:
+        """As pandas and R write it: first, and with no name in the header."""
+        return k == 0 and self.layout.header is not None and not self.layout.names[0]
 
+    def _against_text(self, pieces: Iterable[Piece], k: int, tally: Tally) -> str | None:
+        if not tally.values:
+            return "empty"
+        if are_dates(tally.values):
+            return "dates"
+        repeats, is_id = rows_per_value(pieces, k, tally), self._is_named_as_id(k)
+        if is_id and repeats == 1 and tally.rows > 1:
+            return "row names" if self._is_index(k) else "row ids"
+        if not is_id and (repeats < 2 or len(tally.values) > FEW) and have_one_unit(tally.values):
+            (value, line), name = next(iter(tally.values.items())), self.layout.name(k)
+            problem = (
+                "{} is not a plain number. Remove the unit or formatting from this column, read it "
+                "as categories with {}, or pass {}."
+            )
+            cures = Option("text", name), Option("ignore", name)
+            raise self.layout.error(k, line, problem, brief(value), *cures)
+        are_names = repeats < HARDLY_REPEATED and tally.rows >= ROWS_TO_KNOW_NAMES
+        if (are_names or tally.is_cut) and are_sentences(tally.values):
+            return "free text"
+        if is_id and not are_names:
+            self._note(k, "looks like an id, but was kept; {} leaves it out", "ignore")
+        return "row names" if are_names else None
 
-def _is_named_as_id(layout: Layout, k: int) -> bool:
-    is_unnamed_first = k == 0 and layout.header is not None and not layout.names[0]
-    return is_unnamed_first or bool(re.fullmatch(ID_NAME, layout.names[k]))
-
-
-def _why_no_feature(layout: Layout, k: int, cells: tuple[str, ...], is_text: bool) -> str | None:
-    if cells and not any(cells) and not layout.names[k]:
-        return "empty"
-    if k == 0 and layout.header and not layout.names[0]:
-        return "row names"
-    if len(cells) < 2 or len(set(cells)) < len(cells):
+    def _against_numbers(self, pieces: Iterable[Piece], k: int) -> str | None:
+        """Numbers are left out on the word of the header, or as a count of rows with no name."""
+        is_id = self._is_named_as_id(k)
+        if self._is_index(k):
+            return "row names" if whole_numbers(self.layout.sampled(k)) else None
+        if not is_id and k > 0:
+            return None
+        sample = self.layout.sampled(k)
+        if len(sample) < (2 if is_id else ROWS_TO_KNOW_NAMES) or not "".join(sample).isdecimal():
+            return None
+        if is_id:
+            if counts_rows(pieces, k) or rows_per_value(pieces, k, tallies(pieces, [k])[k]) == 1:
+                return "row ids"
+        elif len(sample) >= HARDLY_REPEATED * len(set(sample)):
+            return None
+        elif counts_rows(pieces, k):
+            if self.layout.names[k] in COUNTER_NAMES and len(self.possible) > 2:
+                return "row ids"
+        elif self.layout.names[k] and min(map(len, sample)) < DIGITS_OF_AN_ID:
+            return None
+        self._note(k, "looks like an id, but was kept; {} leaves it out", "ignore")
         return None
-    if _is_named_as_id(layout, k) and (is_text or all(cell.isdigit() for cell in cells)):
-        return "row ids"
-    if is_text:
-        return "row names" if len(cells) >= ROWS_TO_KNOW_NAMES else None
-    enough = ROWS_TO_DOUBT_A_NAME if layout.names[k] else ROWS_TO_KNOW_A_COUNTER
-    if len(cells) < enough or not "".join(cells).isdigit():
-        return None
-    if counts_up(cells) and (k == 0 or float(cells[0]) <= 1):
-        return "counter"
-    is_shuffled_count = k == 0 and counts_up(sorted(cells, key=lambda cell: (len(cell), cell)))
-    return "row ids" if is_shuffled_count else None
 
+    def _is_named_as_id(self, k: int) -> bool:
+        return self._is_index(k) or bool(re.fullmatch(ID_NAME, self.layout.names[k]))
 
-def _refuse_decorated(text: TextFile, layout: Layout, k: int) -> None:
-    line, cells = next(record for record in layout.sample if not is_missing_number(record.cells[k]))
-    raise text.error(
-        f"{brief(cells[k])} is not a plain number. Remove the unit or formatting from this column, "
-        f'read it as categories with text="{layout.name(k)}", or pass ignore="{layout.name(k)}".',
-        line,
-        layout.place(k),
-    )
+    def with_categories(self, pieces: Iterable[Piece], columns: list[Column]) -> list[Column]:
+        """For pieces that hold the columns of text as text."""
+        vocabularies = {column.position: set[str]() for column in columns if column.is_words}
+        for piece in pieces if vocabularies else ():
+            for k, vocabulary in vocabularies.items():
+                vocabulary |= words_of("\n".join(piece.texts[k].cells))
+                check_size(len(vocabulary), MAX_COLUMNS, "different words", "Use fewer rows.")
+        positions = (c.position for c in columns if c.categories is not None and not c.is_words)
+        for k, tally in tallies(pieces, positions).items():
+            vocabularies[k] = self._categories(pieces, k, tally)
+        return [
+            c._replace(categories=tuple(sorted(vocabularies[c.position])))
+            if c.position in vocabularies
+            else c
+            for c in columns
+        ]
 
-
-def _refuse_repeated_names(text: TextFile, layout: Layout, positions: list[int]) -> None:
-    ((name, count),) = Counter(map(layout.name, positions)).most_common(1)
-    if count > 1:
-        second = [k for k in sorted(positions) if layout.name(k) == name][1]
-        raise text.error(
-            "an earlier column has this name too. Rename one, so that later files can be matched "
-            "by name.",
-            layout.skipped_lines,
-            layout.place(second),
-        )
-
-
-def plan_from_schema(text: TextFile, layout: Layout, options: Options, schema: Schema) -> Plan:
-    """Finds the columns that a model was trained on."""
-    label = None
-    if options.label is not None and options.label is not False:
-        label = position_of(layout, options.label, "label")
-    by_name = layout.header is not None and schema.has_header
-    positions, found_label = (_by_name if by_name else _by_position)(text, layout, schema, label)
-    columns = [column._replace(position=k) for column, k in zip(schema.columns, positions)]
-    return Plan(columns, None if options.label is False else found_label, {}, set(), set())
-
-
-def _by_name(
-    text: TextFile, layout: Layout, schema: Schema, label: int | None
-) -> tuple[list[int], int | None]:
-    exact: dict[str, list[int]] = {}
-    alike: dict[str, list[int]] = {}
-    for k in range(len(layout.names)):
-        exact.setdefault(layout.name(k), []).append(k)
-        alike.setdefault(folded(layout.name(k)), []).append(k)
-    own_names = {column.name for column in schema.columns}
-
-    def find(name: str) -> list[int]:
-        spare = [k for k in alike.get(folded(name), ()) if layout.name(k) not in own_names]
-        found = exact.get(name, spare)
-        if len(found) > 1:
-            _refuse_repeated_names(text, layout._replace(names=[name] * len(layout.names)), found)
-        return found
-
-    absent = [column.name for column in schema.columns if not find(column.name)]
-    if absent:
-        raise text.error(
-            f"the model needs the column(s) {brief(absent, 200)}, but the header has "
-            f"{brief(layout.names, 200)}. Add or rename them.",
-            layout.skipped_lines,
-        )
-    positions = [find(column.name)[0] for column in schema.columns]
-    if label is None and schema.label:
-        label = next(iter(find(schema.label.name)), None)
-    elif label is None and len(layout.names) == len(positions) + 1:
-        (label,) = set(range(len(layout.names))).difference(positions)
-    return positions, label
-
-
-def _by_position(
-    text: TextFile, layout: Layout, schema: Schema, label: int | None
-) -> tuple[list[int], int | None]:
-    """The file may have all the columns of the training file, or lack the label or unused ones."""
-    own = [column.position for column in schema.columns]
-    own_label = schema.label.position if schema.label else schema.file_width
-    everything = {*range(schema.file_width), own_label}
-    present = [k for k in range(len(layout.names)) if k != label]
-    if layout.header and not layout.names[0] and 0 in own:
-        present = present[1:]  # row names, which the training file did not have
-    forms = [everything - {own_label}, set(own)]
-    forms += [everything, {*own, own_label}] if label is None else []
-    readings = {}
-    for form in forms:
-        if len(form) == len(present):
-            place = dict(zip(sorted(form), present))
-            readings[tuple(place[k] for k in own)] = place.get(own_label, label)
-    if len(readings) != 1:
-        cure = "Add a header with the names" if schema.has_header else "Give the columns"
-        raise text.error(
-            f"it has {len(layout.names)} column(s), which does not tell where the model's "
-            f"{len(own)} are. {cure} of the training file: "
-            f"{brief([column.name for column in schema.columns], 200)}."
-        )
-    ((positions, label),) = readings.items()
-    return list(positions), label
+    def _categories(self, pieces: Iterable[Piece], k: int, tally: Tally) -> set[str]:
+        layout, name = self.layout, self.layout.name(k)
+        if tally.is_cut:
+            problem = "it has more than {:,} different texts, which is the limit. Pass {} or {}."
+            cures = Option("ignore", name), Option("words", name)
+            raise layout.error(k, max(tally.lines.values()), problem, MAX_CATEGORIES, *cures)
+        values = set(map(clean, tally.lines))
+        if k in self.literal or k in layout.nominal:
+            return values
+        first_of: dict[str, str] = {}
+        for value, line in tally.values.items():
+            if (other := first_of.setdefault(folded(value), value)) != value:
+                raise layout.text.error(too_alike(value, other, name), line, layout.place(k))
+        numbers = [value for value in tally.values if is_number(value)]
+        if len(numbers) == 1 and len(tally.values) <= min(FEW, tally.rows / 1.5):
+            counts, words = mixed_counts(pieces, k, tally)
+            if counts[numbers[0]] == 1 and min(words.values(), default=0) > 1:
+                problem = "{} is a number, but this column holds text. Correct it, or pass {}."
+                fields = brief(numbers[0]), Option("text", name)
+                raise layout.error(k, tally.values[numbers[0]], problem, *fields)
+        return values

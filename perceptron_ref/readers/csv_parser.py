@@ -1,283 +1,283 @@
-"""Turns the rows of a CSV file into numbers, categories and labels."""
+"""Reads a CSV file in steps: its layout, its cells, the roles of its columns, and then its rows."""
 
 from __future__ import annotations
 
-import struct
+import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, compress, filterfalse
-from math import fsum, isnan, nan
-from operator import itemgetter, lt
 
+from ..data.cells import MISSING_TEXT, NumberStyle, clean, is_number
 from ..data.matrix import Matrix
 from ..data.schema import Column, Schema
-from ..support import checks
-from ..support.errors import FileFormatError, brief
+from ..support.errors import Message, Option, brief
 from ..support.limits import MAX_FILE_COLUMNS
-from .categories import KnownCategories, LabelColumn, NewCategories
-from .cell_values import MISSING_TEXT, NumberStyle, clean, guess_style, is_missing_number, is_number
-from .column_roles import expected_names, plan_from_sample, plan_from_schema
-from .csv_rows import Block, RowReader
-from .dialect import Dialect, check_delimiter, guess_dialect
-from .layout import find_layout
-from .one_hot import one_hot_rows
+from .categories import LabelColumn
+from .cell_values import are_mostly_numbers, guess_style
+from .column_roles import Roles
+from .csv_blocks import Shape
+from .csv_rows import RowReader
+from .declared import arff_layout, is_arff, orange_layout
+from .dialect import BadLine, guess_dialect
+from .evidence import mixed_counts, tallies
+from .gaps import Gaps
+from .label_choice import choose_label
+from .label_file import with_labels
+from .layout import Layout, find_layout
+from .matching import match_columns
+from .one_hot import feature_rows
 from .options import Options
-from .table import Piece, Table, new_table
+from .pieces import Piece, rows_with
+from .store import Store
+from .table import Table, new_table
 from .text_file import TextFile
+from .typed_tables import TYPED, is_typed
 
 
 class CsvParser:
-    """A piece holds `kept`, the numbers row after row, the labels' codes, and each text's codes."""
+    """With a model's schema, its pieces are ready for `table`. Without, `settle` makes them so."""
+
+    columns: list[Column]
+    gaps: Gaps
 
     def __init__(
         self, text: TextFile, options: Options, schema: Schema | None, classes: Sequence[object]
     ) -> None:
-        self.text, self.schema = text, schema
-        dialect = _dialect(text, options, schema)
-        self.layout = layout = find_layout(
-            text, dialect, options.header, expected_names(options, schema)
-        )
+        self.options, self.schema, self.is_known = options, schema, schema is not None
+        self.policy = options.missing or ("mean" if schema and schema.fills_missing else "error")
+        try:
+            self.layout = layout = _layout(text, options, schema)
+        except BadLine as error:
+            raise text.error(error.problem, error.line) from None
         if len(layout.names) > MAX_FILE_COLUMNS:
             raise text.error(
                 f"its {len(layout.names):,} columns exceed the limit of {MAX_FILE_COLUMNS:,}. Use "
                 "the svmlight format for data this wide."
             )
+        self.label_file = None
+        if options.labels is not None:
+            self.label_file = TextFile(options.labels, options.encoding, False)
+        self.notes: list[Message] = []
+        self.left_out: dict[str, str] = {}
+        self.count = self.unwanted = self.unlabelled = 0
         if schema:
-            self.plan = plan = plan_from_schema(text, layout, options, schema)
+            columns, label = match_columns(layout, options, schema, classes)
+            numeric = [column.position for column in columns if column.categories is None]
+            used = [column.position for column in columns]
         else:
-            self.plan = plan = plan_from_sample(text, layout, options)
-        self.rows = RowReader(text, dialect, layout)
-        self.missing = options.missing or ("mean" if schema and schema.fills_missing else "error")
-        self.numeric = [column for column in plan.columns if column.categories is None]
-        self.numeric_cells = _cell_getter([column.position for column in self.numeric])
-        self.unknown_means = {c.position for c in self.numeric if schema and c.fill is None}
-        self.style = self._style(options.decimal, dialect.delimiter)
-        self.texts = {
-            k: KnownCategories(self._complaint(k), name, categories)
-            if schema
-            else NewCategories(self._complaint(k), name, k in plan.literal)
-            for name, k, categories, *_ in plan.columns
-            if categories is not None
-        }
-        self.labels = None
-        if plan.label is not None:
-            name, is_literal = layout.name(plan.label), plan.label in plan.literal
-            complain = self._complaint(plan.label)
-            self.labels = LabelColumn(
-                complain, name, is_literal, self.style, options.classes, classes
-            )
-        # The last value of each column that has risen in every row so far.
-        self.counters = {j: -1.0 for j, c in enumerate(self.numeric) if c.position in plan.counters}
-        self.sums = [0.0] * len(self.numeric)
-        self.holes = [0] * len(self.numeric)
-        self.count = self.dropped = self.filled = self.unwanted = 0
-
-    def _complaint(self, position: int) -> Callable[[str, int], FileFormatError]:
-        return partial(self.text.error, column=self.layout.place(position))
-
-    def _style(self, decimal: str | None, delimiter: str) -> NumberStyle:
-        if checks.choice("decimal", decimal, (None, ".", ",")):
-            return NumberStyle(str(decimal), grouped=True)
-        cells = self.numeric_cells([record.cells for record in self.layout.sample])
-        style = guess_style(cells, delimiter)
-        if isinstance(style, str):
-            row, j = divmod(cells.index(style), len(self.numeric))
-            raise self._complaint(self.numeric[j].position)(
-                f"in {brief(style)} the mark could stand before decimals or between thousands. "
-                'Name the decimal mark with decimal="." or decimal=",".',
-                self.layout.sample[row].line,
-            )
-        return style
+            self.roles = roles = Roles(layout, options)
+            label, used = roles.label, roles.possible
+            numeric = roles.held_as_numbers()
+        textual = {k for k in (*used, label) if k is not None}.difference(numeric)
+        self.rows = RowReader(layout, _shape(layout, options, sorted(numeric), textual))
+        if schema:
+            self._use_label(label, False, classes)
+            self._use_columns(columns, ())
 
     def pieces(self) -> Iterator[Piece]:
-        yield from map(self._piece, self.rows)
+        pieces = iter(self.rows)
+        if self.label_file:
+            pieces = with_labels(self.layout, pieces, self.label_file)
+        if not self.is_known:
+            yield from pieces
+            return
+        yield from (self._checked(self._labelled(piece)) for piece in pieces)
         if self.labels:
             self.labels.check_all_found()
-        if not self.rows.last_line:
-            raise self.text.no_rows()
-        if not self.count and not self.schema:
-            reason = "has a missing value" if self.dropped else "is left out"
-            raise self.text.error(f"every row {reason}. Check the columns and classes in use.")
 
-    def _piece(self, block: Block) -> Piece:
-        labels, label = self.labels, self.plan.label or 0
-        kept = array("B", (1,)) * len(block.rows)
-        if labels and labels.wanted is not None:
-            kept = array("B", labels.are_wanted(block.column(label), block.lines))
-            block = block.only(kept)
-            self.unwanted += len(kept) - len(block.rows)
-        numbers, gaps = self._numbers(block)
-        cells = {k: block.column(k) for k in (*self.texts, *([label] if labels else ()))}
-        for k, column in cells.items():
-            coder = self.texts.get(k, labels)
-            gaps += [(row, k) for row in coder.gaps(column)] if coder else []
-        if self.missing != "drop":
-            self._check_fillable(block, gaps)
-        elif gaps:
-            gone = {row for row, _ in gaps}
-            stays = [row not in gone for row in range(len(block.rows))]
-            for at, stay in zip(list(compress(range(len(kept)), kept)), stays):
-                kept[at] = stay
-            width = len(self.numeric)
-            numbers = list(compress(numbers, chain.from_iterable([s] * width for s in stays)))
-            cells = {k: list(compress(column, stays)) for k, column in cells.items()}
-            block = block.only(stays)
-            self.dropped += len(gone)
-        self.count += len(block.rows)
-        self._survey(numbers)
-        return [
-            kept,
-            array("d", struct.pack(f"{len(numbers)}d", *numbers)),  # quicker than array() itself
-            labels.encode(cells[label], block.lines) if labels else array("i"),
-            *(coder.encode(cells[k], block.lines) for k, coder in self.texts.items()),
-        ]
-
-    def _numbers(self, block: Block) -> tuple[list[float], list[tuple[int, int]]]:
-        """The numbers, with NaN for each missing one, and the row and column of those."""
-        cells, width = self.numeric_cells(block.rows), len(self.numeric)
-        numbers = self.style.parse_plain(cells)
-        if numbers is not None:
-            return numbers, []
-        holes = list(compress(range(len(cells)), map(MISSING_TEXT.__contains__, cells)))
-        for at in holes:
-            cells[at] = "0"
-        numbers = self.style.parse_plain(cells)
-        if numbers is None:
-            numbers = []
-            for at, cell in enumerate(cells):
-                number = self.style.parse(cell)
-                if number is None and not is_missing_number(cell):
-                    raise self._not_a_number(
-                        cell, block.lines[at // width], self.numeric[at % width]
-                    )
-                holes += [at] if number is None else []
-                numbers.append(number or 0.0)
-        for at in holes:
-            numbers[at] = nan
-        return numbers, [(at // width, self.numeric[at % width].position) for at in holes]
-
-    def _not_a_number(self, cell: str, line: int, column: Column) -> FileFormatError:
-        sample = self.layout.sample
-        cure = (
-            "" if self.schema else f', or read the column as categories with text="{column.name}"'
-        )
-        if is_number(cell):
-            cure = ', or name the decimal mark with decimal="." or decimal=","'
-        elif not self.layout.header and sample and line == sample[0].line:
-            cure = ", or if this line is a header, pass header=True"
-        problem = f"{brief(clean(cell))} is not a number. Correct it{cure}."
-        return self._complaint(column.position)(problem, line)
-
-    def _check_fillable(self, block: Block, gaps: list[tuple[int, int]]) -> None:
-        for row, k in sorted(gaps):
-            value = clean(block.rows[row][k])
-            problem = f"the value is missing ({brief(value)})" if value else "the value is missing"
-            if self.schema and k in self.texts and value not in MISSING_TEXT:
-                known = brief(sorted(self.texts[k].codes))
-                problem = f"the model has not seen {brief(value)}, only {known}"
-            if self.missing == "error" or k == self.plan.label:
-                cure = 'missing="drop"' + ("" if k == self.plan.label else ' or missing="mean"')
-            elif k in self.unknown_means:
-                cure = 'missing="drop". The model knows means if it is trained with missing="mean"'
-            else:
-                self.filled += 1
-                continue
-            raise self._complaint(k)(f"{problem}. Correct it, or pass {cure}.", block.lines[row])
-
-    def _survey(self, numbers: list[float]) -> None:
-        width = len(self.numeric)
-        for j, last in list(self.counters.items()):
-            column = [last, *numbers[j::width]]
-            self.counters[j] = column[-1]
-            if not all(map(lt, column, column[1:])):
-                del self.counters[j]
-        for j in range(width) if self.missing == "mean" and not self.schema else ():
-            column = numbers[j::width]
-            present = list(filterfalse(isnan, column)) if isnan(sum(column)) else column
-            self.holes[j] += len(column) - len(present)
-            try:
-                self.sums[j] = fsum([self.sums[j], *present])
-            except OverflowError:
-                problem = "its numbers are too large to take a mean of. Rescale them."
-                raise self._complaint(self.numeric[j].position)(problem, 0) from None
-
-    def table(self, piece: Piece) -> Table:
-        kept, numbers, label_codes, *codes = piece
-        left_out = dict(self.plan.left_out)
-        for gone, j in enumerate(sorted(self.counters, reverse=True)):
-            del numbers[j :: len(self.numeric) - gone]
-            left_out[self.numeric[j].name] = "row ids"
-        schema = self.schema or self._settled_schema()
-        for k, coder in enumerate(self.texts.values()) if not self.schema else ():
-            rank = {category: r for r, category in enumerate(sorted(coder.codes))}
-            recoded = [*map(rank.__getitem__, coder.codes), -1]  # the last serves ABSENT
-            codes[k] = array("i", map(recoded.__getitem__, codes[k]))
-        rows = one_hot_rows(schema.columns, sum(kept), numbers, codes, self.filled > 0, self.count)
-        y = self.labels.decode(label_codes) if self.labels else None
-        return new_table(Matrix(rows, schema), y, kept, left_out, self._notes())
-
-    def _settled_schema(self) -> Schema:
-        fills = {}
-        for j, column in enumerate(self.numeric) if self.missing == "mean" else ():
-            if self.holes[j] == self.count:
-                problem = f'it has no values to take a mean of. Pass ignore="{column.name}".'
-                raise self._complaint(column.position)(problem, 0)
-            fills[column.position] = self.sums[j] / (self.count - self.holes[j])
-        for coder in self.texts.values():
-            if not coder.codes:
-                raise coder.complain(f'it has no values. Pass ignore="{coder.name}".', 0)
-        counters = {self.numeric[j].position for j in self.counters}
-        columns = tuple(
-            Column(
-                name,
-                k,
-                tuple(sorted(self.texts[k].codes)) if k in self.texts else None,
-                fills.get(k),
-            )
-            for name, k, *_ in self.plan.columns
-            if k not in counters
-        )
-        return Schema(
+    def settle(self, pieces: Store[Piece]) -> None:
+        """Gives each column its role, on the evidence of all rows."""
+        if self.is_known:
+            return
+        layout, roles = self.layout, self.roles
+        if roles.label is not None and roles.label_is_open:
+            others = [k for k in roles.possible if k not in roles.asked_for and k != roles.label]
+            is_expected = self.options.classes is not None
+            roles.label, note = choose_label(layout, pieces, roles.label, others, is_expected)
+            self.notes += [note] if note else []
+        self._use_label(roles.label, roles.label in roles.literal, ())
+        if self.labels:
+            self.labels.is_mixed = _is_mixed(pieces, self.label)
+            pieces.update(self._labelled)
+            if self.unwanted + self.unlabelled == self.rows.count:
+                self._check_rows_remain()
+        self._use_columns(roles.features(pieces), roles.literal)
+        pieces.update(self._checked)
+        self._check_rows_remain()
+        columns = roles.with_categories(pieces, self.columns)
+        fills = self.policy in ("fill", "mean")
+        means = self.gaps.means(pieces, self.count) if fills else {}
+        self.columns = [self._finished(column, means) for column in columns]
+        self.notes += roles.notes
+        self.left_out = {
+            layout.name(k): why
+            for k, why in sorted(roles.left_out.items())
+            if layout.names[k] or why != "empty"
+        }
+        self.schema = Schema(
             "csv",
-            columns,
-            Column(self.labels.name, self.plan.label or 0) if self.labels else None,
-            len(self.layout.names),
-            has_header=self.layout.header is not None,
-            fills_missing=self.missing == "mean",
+            tuple(self.columns),
+            None if roles.label is None else Column(layout.name(roles.label), roles.label),
+            len(layout.names),
+            has_header=layout.header is not None,
+            fills_missing=fills,
             spellings=self.labels.odd_spellings() if self.labels else (),
         )
 
-    def _notes(self) -> list[str]:
+    def _use_label(self, k: int | None, is_literal: bool, classes: Sequence[object]) -> None:
+        layout, wanted, style = self.layout, self.options.classes, self.rows.shape.style
+        self.label = len(layout.names) if k is None else k
+        self.labels = None
+        if self.label_file:
+            place = f"its label in {self.label_file.name}"
+        elif k is not None:
+            place = layout.place(k)
+        elif wanted is not None:
+            problem = "it has no labels for {} to choose among. Name their column with {}."
+            raise layout.text.error(Message(problem, Option("classes"), Option("label")))
+        else:
+            return
+        complain = partial(layout.text.error, column=place)
+        self.labels = LabelColumn(complain, "label", is_literal, style, wanted, classes)
+        if k is not None and not self.is_known:
+            self.labels.column = layout.name(k)
+
+    def _use_columns(self, columns: list[Column], literal: Sequence[int]) -> None:
+        self.columns, style = columns, self.rows.shape.style
+        self.gaps = Gaps(self.layout, style, self.policy, columns, literal, self.is_known)
+        self.slots = {column.position: j for j, column in enumerate(self.gaps.numeric)}
+        self.textual = [column.position for column in columns if column.categories is not None]
+        self.textual = sorted(self.textual + [self.label] * bool(self.labels))
+
+    def _labelled(self, piece: Piece) -> Piece:
+        """Without the rows that are of other classes, or of none."""
+        if not self.labels:
+            return piece
+        column, gone = piece.column(self.label), []
+        lines = [piece.lines[row] for row in column.firsts]
+        if self.options.classes is not None:
+            gone = rows_with(column, [not w for w in self.labels.are_wanted(column.cells, lines)])
+        unlabelled = rows_with(column, list(map(self.labels.is_missing, column.cells)))
+        if unlabelled and self.policy not in ("drop", "fill"):
+            problem = Message("it is missing. Correct it, or pass {}.", Option("missing", "drop"))
+            raise self.labels.complain(problem, piece.lines[unlabelled[0]])
+        self.unwanted += len(gone)
+        self.unlabelled += len(unlabelled)
+        return piece.without(gone + unlabelled)
+
+    def _checked(self, piece: Piece) -> Piece:
+        piece = self.gaps.checked(piece.holding(self.slots, self.textual))
+        self.count += len(piece.lines)
+        self._label_codes(piece)
+        return piece
+
+    def _label_codes(self, piece: Piece) -> array[int]:
+        """The code of each of the different labels."""
+        if not self.labels:
+            return array("i")
+        cells, firsts, _ = piece.texts[self.label]
+        return self.labels.encode(cells, [piece.lines[row] for row in firsts])
+
+    def _check_rows_remain(self) -> None:
+        if self.labels and (self.count or self.unwanted == self.rows.count):
+            self.labels.check_all_found()
+        if not self.count:
+            raise self.layout.text.error(
+                "every row has a missing value or is left out. Check the columns and classes."
+            )
+
+    def _finished(self, column: Column, means: dict[int, float]) -> Column:
+        if column.categories is None:
+            return column._replace(fill=means.get(column.position))
+        if self.policy == "mean" and not column.is_words:  # missing text then sets no category
+            missing = {""} if column.position in self.roles.literal else MISSING_TEXT
+            column = column._replace(categories=tuple(sorted({*column.categories} - missing)))
+        if not column.categories:
+            problem = "it has no values. Pass {}."
+            raise self.layout.error(column.position, 0, problem, Option("ignore", column.name))
+        return column
+
+    def table(self, given: Iterable[Piece]) -> Table:
+        pieces, kept, y = list(given), array("B"), []
+        bulk = self.layout.text.bulk
+        for piece in pieces:
+            kept.frombytes(piece.kept or b"\1" * len(piece.lines))
+            if self.labels:
+                values = [self.labels.values[code] for code in self._label_codes(piece)]
+                y += bulk.looked_up(piece.texts[self.label].codes, values)
+        X = Matrix(feature_rows(self.columns, pieces, self.count, bulk), self.schema)
+        return new_table(X, y if self.labels else None, kept, self.left_out, self._notes())
+
+    def _notes(self) -> list[Message]:
+        gaps = self.gaps
+        is_own = self.policy == "fill" and not self.is_known
         counted = {
             "line(s) of title skipped": self.layout.title_lines,
-            "blank line(s) or repeated header(s) between the rows skipped": self.rows.inner_gaps,
+            "blank line(s), comment(s) or repeated header(s) between the rows skipped": (
+                self.rows.inner_gaps
+            ),
             "row(s) of other classes left out": self.unwanted,
-            "row(s) with missing values dropped": self.dropped,
-            "missing value(s) filled in": self.filled,
+            "row(s) without a label skipped": self.unlabelled,
+            "row(s) with missing values dropped": gaps.dropped,
+            "missing value(s) filled in": sum(gaps.holes.values())
+            + gaps.missing_texts * (not is_own),
+            "missing text(s) taken as a category of their own": gaps.missing_texts * is_own,
+            "value(s) of a category not seen in training, which set none": gaps.unseen,
         }
-        return [f"{count:,} {what}" for what, count in counted.items() if count]
+        notes = [Message(f"{count:,} {what}") for what, count in counted.items() if count]
+        respelled = {**(self.labels.respelled if self.labels else {}), **gaps.respelled}
+        if pairs := [f"{brief(text)} as {brief(known)}" for text, known in respelled.items()]:
+            shown = ", ".join(pairs[:4] + ["..."] * (len(pairs) > 4))
+            notes.append(Message(f"read in the spelling of the training file: {shown}"))
+        return self.notes + self.rows.notes + notes
 
 
-def _dialect(text: TextFile, options: Options, schema: Schema | None) -> Dialect:
-    if options.delimiter is not None:
-        return guess_dialect(text.head, check_delimiter(options.delimiter))
-    if schema and [clean(text.head.partition("\n")[0])] == [c.name for c in schema.columns]:
-        return guess_dialect(text.head, ";")  # one column, in which a comma marks decimals
-    return guess_dialect(text.head, None)
+def _is_mixed(pieces: Iterable[Piece], k: int) -> bool:
+    """Whether the labels are numbers and words, and neither is a lone slip."""
+    tally = tallies(pieces, [k])[k]
+    if len(set(map(is_number, tally.values))) < 2:
+        return False
+    return all(sum(counts.values()) > len(counts) for counts in mixed_counts(pieces, k, tally))
 
 
-def _cell_getter(positions: list[int]) -> Callable[[list[list[str]]], list[str]]:
-    """A function that lists the cells at these positions, row after row."""
-    if not positions:
-        return lambda rows: []
-    is_run = positions == list(range(positions[0], positions[-1] + 1))
-    get = itemgetter(slice(positions[0], positions[-1] + 1)) if is_run else itemgetter(*positions)
+def _layout(text: TextFile, options: Options, schema: Schema | None) -> Layout:
+    if is_arff(text.head):
+        options.refuse(["header", "delimiter"], "an ARFF file")
+        return arff_layout(text)
+    names = [column.name for column in schema.columns] if schema else []
+    delimiter = options.delimiter
+    if delimiter is None and [clean(text.head.partition("\n")[0])] == names:
+        delimiter = ";"  # one column, in which a comma marks decimals
+    if delimiter == "any" or (delimiter is None and is_typed(text, options.decimal)):
+        dialect = TYPED
+    else:
+        dialect = guess_dialect(text.head, delimiter)
+    if not schema and isinstance(options.label, str):
+        names = [] if re.fullmatch(r"-?\d+|x\d+", options.label) else [options.label]
+    declared = None if options.header is False else orange_layout(text, dialect)
+    return declared or find_layout(text, dialect, options.header, names)
 
-    def cells(rows: list[list[str]]) -> list[str]:
-        found: list[str] = []
-        for row in rows:
-            found += get(row)
-        return found
 
-    return cells
+def _shape(layout: Layout, options: Options, numeric: list[int], textual: set[int]) -> Shape:
+    style: NumberStyle | str = NumberStyle(options.decimal or ".", grouped=True)
+    if options.decimal is None:
+        cells = [record.cells[k] for record in layout.sample for k in numeric]
+        style = guess_style(cells, layout.dialect.delimiter)
+    if isinstance(style, str):
+        row, j = divmod(cells.index(style), len(numeric))
+        problem = (
+            "in {} the mark could stand before decimals or between thousands. Name the decimal "
+            "mark with {} or {}."
+        )
+        fields = brief(style), Option("decimal", "."), Option("decimal", ",")
+        raise layout.error(numeric[j], layout.sample[row].line, problem, *fields)
+    firsts = layout.sampled(0)
+    return Shape(
+        layout.dialect,
+        style,
+        len(layout.names),
+        layout.header,
+        {k: j for j, k in enumerate(numeric)},
+        sorted(textual),
+        frozenset(() if are_mostly_numbers(firsts) else firsts),
+    )

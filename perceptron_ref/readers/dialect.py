@@ -3,32 +3,53 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
-from ..support import checks
-from .cell_values import is_number
+from ..data.cells import is_number
 
 SPACES, WIDE_GAPS = " ", "  "  # any run of blanks; a run of two or more
 DELIMITERS = ("\t", ";", ",", "|", SPACES, WIDE_GAPS)
-DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES}
 SPREADSHEET_ERROR = r"#(N/A|[A-Z/0]+[!?])"
-RULE = r"[ |:+]*[-=]{3}[-= |:+]*"  # under the header of a table that was typed
+# Between tabs, a quote opens a cell only if it closes that cell before a row is swallowed.
+QUOTE_AFTER_TAB = r'(?<![^\t\n]) *"(?:(?:[^"\t]|"")*"|(?:[^"\n]|"")*")(?= *[\t\n])'
+ANY_QUOTE_AFTER_TAB = r'(?<![^\t\n]) *("[^\t\n]*)'
 
 
 class Record(NamedTuple):
-    line: int  # its last, from 1
+    line: int  # its first
+    last_line: int
     cells: list[str]
+
+
+class BadLine(Exception):
+    def __init__(self, line: int, problem: str, is_unfinished: bool = False) -> None:
+        self.line, self.problem = line, problem
+        self.is_unfinished = is_unfinished  # the lines that follow may close its quotes
+
+
+def is_rule(line: str) -> bool:
+    """Such as is drawn under the header of a table that was typed."""
+    return not line.strip("-=|:+ \t") and ("--" in line or "==" in line)
+
+
+def quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
 
 class Dialect(NamedTuple):
     delimiter: str
     hash_is_data: bool = False  # most rows start with it, as in #ff0000
+    rewrite: Callable[[str], str] | None = None  # turns a line of another form into one of CSV
+
+    @property
+    def mark(self) -> str:
+        """What stands between the cells of `plain` lines."""
+        return "\t" if self.delimiter == WIDE_GAPS else self.delimiter
 
     def is_comment(self, line: str) -> bool:
         line = line.strip()
@@ -36,73 +57,76 @@ class Dialect(NamedTuple):
             return False
         return not self.hash_is_data or line[1:2] in ("", " ", "#")
 
-    def reader(
-        self,
-        blocks: Iterable[str],
-        strict: bool = False,
-        on_comment: Callable[[int, str], None] = lambda number, line: None,
-    ) -> Any:
-        """A csv.reader that sees comments as empty lines, so that its count of lines holds."""
-        mark = "\t" if self.delimiter == WIDE_GAPS else self.delimiter
-        # The reader asks for a block only when it has counted all lines of the one before.
-        texts = self._uncommented(blocks, lambda k, line: on_comment(reader.line_num + k, line))
-        lines = chain.from_iterable(_lines(self._regular(text, mark)) for text in texts)
-        reader: Any = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
-        return reader
-
-    def split(self, line: str) -> list[str]:
-        with suppress(csv.Error):
-            return next(self.reader([line]), [])
-        return []
-
-    def records(self, head: str) -> Iterator[Record]:
-        """The rows that hold anything, as far as they can be read."""
-        reader, is_rule = self.reader([head]), re.compile(RULE).fullmatch
-        with suppress(csv.Error):
-            for row in reader:
-                cells = list(map(str.strip, row))
-                if any(cells) and not is_rule(" ".join(cells)):
-                    yield Record(reader.line_num, cells)
-
-    def _uncommented(
-        self, blocks: Iterable[str], on_comment: Callable[[int, str], None]
-    ) -> Iterator[str]:
-        quotes = 0
-        for text in filter(None, blocks):
-            if "#" in text:
-                lines = text.split("\n")
-                for k, line in enumerate(lines):
-                    if quotes % 2 == 0 and "#" in line and self.is_comment(line):
-                        on_comment(k + 1, line)
-                        lines[k] = ""
-                    else:
-                        quotes += line.count('"')
-                text = "\n".join(lines)
-            elif '"' in text:
-                quotes += text.count('"')
-            yield text
-
-    def _regular(self, text: str, mark: str) -> str:
+    def plain(self, text: str, first_line: int = 1, is_last: bool = True) -> list[str]:
+        """The lines, as the csv module can read them."""
         if self.delimiter in (SPACES, WIDE_GAPS):
             text = "\n".join(map(str.strip, text.split("\n")))
-            if self.delimiter == SPACES:
-                return text.replace("\t", " ")
-            text = re.sub(r"[ \t]{2,}", "\t", text)
-        if '"' in text and '" ' in text:  # a strict reader takes no padding after a closing quote
-            text = re.sub(f'(?<=[^"{re.escape(mark)}\n])" +(?=[{re.escape(mark)}\n])', '"', text)
-        return text
+            text = re.sub(r"\t" if self.delimiter == SPACES else r"[ \t]{2,}", self.mark, text)
+        if '"' in text and self.delimiter == "\t":
+            undecided = "" if is_last else r'|(?<![^\t\n]) *"(?:[^"\t]|"")*\Z'
+            pattern = f"{QUOTE_AFTER_TAB}{undecided}|{ANY_QUOTE_AFTER_TAB}"
+            text = re.sub(pattern, lambda found: quoted(found[1]) if found[1] else found[0], text)
+        if '" ' in text:  # a strict reader takes no padding after a closing quote
+            mark = re.escape(self.mark)
+            text = re.sub(f'(?<=[^"{mark}\n])" +(?=[{mark}\n])', '"', text)
+        lines = text.removesuffix("\n").split("\n")
+        for k, line in enumerate(lines) if self.rewrite else ():
+            try:
+                lines[k] = self.rewrite(line)  # type: ignore[misc]
+            except ValueError as error:
+                raise BadLine(first_line + k, str(error)) from None
+        return lines
 
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.mark, skipinitialspace=True, strict=strict)
 
-def _lines(text: str) -> Iterable[str]:
-    """The reader needs the line ends only inside quotes, and is quicker without them."""
-    return io.StringIO(text) if '"' in text else text.removesuffix("\n").split("\n")
+    def split(self, line: str) -> list[str]:
+        """The cells of one plain line."""
+        with suppress(csv.Error):
+            return list(map(str.strip, next(self.reader([line], strict=False), [])))
+        return []
 
+    def records(
+        self, lines: list[str], first_line: int, is_comment: Callable[[str, int], bool]
+    ) -> Iterator[Record]:
+        """The rows of plain lines. Comments and blank rows have no cells."""
+        rest, end = deque(lines), first_line + len(lines)
+        reader = self.reader(iter(lambda: rest.popleft() + "\n", None))
+        while rest:
+            line, text = end - len(rest), rest[0]
+            if ("#" in text and is_comment(text, line)) or not text.strip():
+                rest.popleft()
+                yield Record(line, line, [])
+                continue
+            try:
+                cells = next(reader)
+            except (csv.Error, IndexError) as error:
+                is_unfinished = isinstance(error, IndexError)
+                problem = (
+                    f"a cell cannot be read ({'it never ends' if is_unfinished else error}). Close "
+                    "its quotes, and write a quote inside quotes twice."
+                )
+                raise BadLine(line, problem, is_unfinished) from None
+            is_blank = len(cells) > 1 and not "".join(cells).strip()
+            yield Record(line, end - len(rest) - 1, [] if is_blank else cells)
 
-def check_delimiter(given: object) -> str:
-    delimiter = DELIMITER_NAMES.get(given, given) if isinstance(given, str) else ""
-    if len(delimiter) != 1 or delimiter in '"\r\n\0':
-        raise checks.refuse("delimiter", given, 'one character, "tab" or "space"')
-    return delimiter
+    def sample(self, head: str, most: int) -> list[Record]:
+        """The first rows that hold anything, passing over lines that cannot be read."""
+        found: list[Record] = []
+        lines, first = self.plain(head), 1
+        for _ in range(10):
+            try:
+                records = self.records(lines[first - 1 :], first, lambda s, _: self.is_comment(s))
+                rows = (r._replace(cells=list(map(str.strip, r.cells))) for r in records if r.cells)
+                found.extend(islice(rows, most - len(found)))
+                break
+            except BadLine as error:
+                found.append(Record(error.line, error.line, self.split(lines[error.line - 1])))
+                first = error.line + 1
+                most += 1
+        return [
+            record for record in found if any(record.cells) and not is_rule("".join(record.cells))
+        ]
 
 
 def guess_dialect(head: str, delimiter: str | None) -> Dialect:
@@ -113,16 +137,24 @@ def guess_dialect(head: str, delimiter: str | None) -> Dialect:
     marks = [delimiter] if delimiter else [mark for mark in DELIMITERS if mark in head]
     if not delimiter and "\t" in marks and SPACES not in marks:
         marks.append(SPACES)  # columns may be aligned with several tabs
-    dialects = [Dialect(mark, hash_is_data) for mark in marks or [","]]
-    if len(dialects) == 1 and dialects[0].delimiter != SPACES:
+    has_border = "|" in marks and not re.search(r"(?m)^ *[^|\s][^|\n]*\|", head)
+    dialects = [
+        Dialect(mark, hash_is_data, _without_border if mark == "|" and has_border else None)
+        for mark in marks or [","]
+    ]
+    if delimiter or (len(dialects) == 1 and dialects[0].delimiter != SPACES):
         return dialects[0]
     fit, best = max(((_fit(d, head), d) for d in dialects), key=lambda pair: pair[0])
-    return best if fit > 0 or delimiter else Dialect(",", hash_is_data)
+    return best if fit > 0 else Dialect(",", hash_is_data)
+
+
+def _without_border(line: str) -> str:
+    return "" if is_rule(line) else line.strip().removeprefix("|")
 
 
 def _fit(dialect: Dialect, head: str) -> float:
     """High if the rows come out equally long and their cells as numbers."""
-    rows = [record.cells for record in islice(dialect.records(head), 200)]
+    rows = [record.cells for record in dialect.sample(head, 200)]
     rows = rows[len(rows) // 3 :][-30:]  # past any title
     width, count = max(Counter(map(len, rows)).items(), key=lambda pair: pair[::-1], default=(0, 0))
     if width < 2:

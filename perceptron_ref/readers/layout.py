@@ -4,24 +4,34 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from operator import lt, sub
+from typing import Any, NamedTuple
 
-from ..support.errors import brief
-from .cell_values import POINT, are_mostly_numbers, clean, folded, is_missing_number, is_number
-from .dialect import Dialect, Record
+from ..data.cells import PLAIN, clean, folded, is_missing_number, is_number
+from ..support.errors import FileFormatError, InputError, Message, Option, brief
+from .cell_values import are_mostly_numbers, whole_numbers
+from .dialect import Dialect, Record, is_rule
 from .text_file import TextFile
 
 LABEL_WORDS = {"label", "labels", "class", "target", "species", "category", "outcome", "kind"}
-SETTLE = "Say which it is with header=True or header=False."
+LAST_NAMES = {"y", "play", "type", "result", "decision", "output", "response", "answer", "group"}
+SAMPLE_ROWS = 1000
+ROWS_TO_KNOW_A_STRANGER = 10
 
 
 class Layout(NamedTuple):
+    text: TextFile
+    dialect: Dialect
     names: list[str]  # empty strings where the file gives none
     header: list[str] | None  # as it stands in the file
     skipped_lines: int  # before the data
     title_lines: int
     sample: list[Record]  # the first rows of data that have every column
+    # What a format such as ARFF declares.
+    label: int | None = None
+    nominal: Collection[int] = ()
+    unused: Collection[int] = ()
 
     def name(self, position: int) -> str:
         return self.names[position] or f"x{position + 1}"
@@ -30,17 +40,57 @@ class Layout(NamedTuple):
         name = self.names[position]
         return f"column {position + 1}" + (f" ({brief(name, 40)})" if name else "")
 
+    def error(self, k: int, line: int, template: str, *fields: object) -> FileFormatError:
+        return self.text.error(Message(template, *fields), line, self.place(k))
+
+    def sampled(self, position: int) -> list[str]:
+        return [record.cells[position] for record in self.sample]
+
+    def position_of(self, key: Any, option: str) -> int:
+        """The column with this name, this number from 1 as text, or this Python index."""
+        width = len(self.names)
+        if isinstance(key, str):
+            for alike in (str.strip, folded):
+                found = [k for k in range(width) if alike(self.name(k)) == alike(key)]
+                if len(found) > 1:
+                    raise InputError(f"Several columns are named {brief(key)}. Rename all but one.")
+                if found:
+                    return found[0]
+            if re.fullmatch(r"-?[1-9]\d{0,8}", key.strip()) and abs(int(key)) <= width:
+                return int(key) - 1 if int(key) > 0 else width + int(key)
+        elif hasattr(key, "__index__") and not isinstance(key, bool) and -width <= key < width:
+            return int(key) % width
+        numbers = f"from 1 to {width}" if isinstance(key, str) else f"from 0 to {width - 1}"
+        named = f"one of {brief(self.names, 200)}, or " if self.header else ""
+        problem = "There is no column {} for {}. Give {}a number {}."
+        raise InputError(problem, brief(key), Option(option), named, numbers)
+
+    def positions_of(self, keys: Iterable[Any] | None, option: str) -> list[int]:
+        found: list[int] = []
+        for key in keys or ():
+            is_list = isinstance(key, str) and key not in self.names
+            found += (self.position_of(k, option) for k in (key.split(",") if is_list else [key]))
+        return list(dict.fromkeys(found))
+
+    def refuse_repeated_names(self, positions: Iterable[int]) -> None:
+        first_of: dict[str, int] = {}
+        for k in sorted(positions):
+            if first_of.setdefault(self.name(k), k) != k:
+                raise self.error(
+                    k,
+                    self.skipped_lines,
+                    "an earlier column has this name too. Rename one, so that later files can be "
+                    "matched by name.",
+                )
+
 
 def filled_width(cells: list[str]) -> int:
     return next((k for k in range(len(cells), 0, -1) if cells[k - 1]), 0)
 
 
-def counts_up(cells: Collection[str]) -> bool:
-    """Whether these are whole numbers, each one more than the one before."""
-    numbers = POINT.parse_plain(list(cells))
-    if not numbers or numbers[0] % 1 or abs(numbers[0]) > 2**52:
-        return False
-    return numbers == list(range(int(numbers[0]), int(numbers[0]) + len(numbers)))
+def _steps_evenly(cells: list[str]) -> bool:
+    numbers = whole_numbers(cells) or []
+    return len(set(map(sub, numbers[1:], numbers))) == 1 and numbers[0] < numbers[1]
 
 
 class _Body:
@@ -96,62 +146,80 @@ class _Body:
 
     def first_row_is_header(self, row: list[str]) -> bool | None:
         """For a row that looks like data where the data has numbers. None if it is in doubt."""
-        strangers = [k for k in self.text if row[k] and row[k] not in self.others(row, k)]
-        if not self.numeric:
-            if len(strangers) < len(self.text):
-                return False
-            columns = [self.others(row, k) for k in self.text]
-            repeating = sum(len(set(cells)) < len(cells) for cells in columns)
-            return True if 2 * repeating >= len(columns) else None
-        words = [row[k] for k in strangers] + [row[k] for k in self.numeric]
-        if any(folded(word) in LABEL_WORDS for word in words):
+        columns = {k: Counter(self.others(row, k)) for k in self.text}
+        strangers = [k for k in self.text if row[k] and row[k] not in columns[k]]
+        if not self.numeric and len(strangers) < len(self.text):
+            return False
+        if any(folded(row[k]) in LABEL_WORDS for k in strangers + self.numeric):
             return True
+        if not self.numeric:
+            # A value that no other row has is a name only where the others are sure to repeat.
+            unlike = [_case(row[k]) not in set(map(_case, columns[k])) for k in self.text]
+            repeating = [2 * len(columns[k]) <= len(self.all_rows) for k in self.text]
+            is_long = len(self.all_rows) > ROWS_TO_KNOW_A_STRANGER and any(repeating)
+            return (
+                True
+                if is_long or all(unlike) or folded(row[self.width - 1]) in LAST_NAMES
+                else None
+            )
         if self.numeric[-1] == self.width - 1 > 0 and row[self.width - 1][:1].isalpha():
             return False if is_missing_number(row[self.width - 1]) else None
-        numbers = [row[k] for k in self.numeric if row[k]]
-        if len(numbers) > 1 and counts_up(numbers) and (strangers or numbers[0] == "0"):
-            has_fractions = any("." in "".join(self.others(row, k)) for k in self.numeric)
-            if len(numbers) > 4 or (has_fractions and len(numbers) + len(strangers) > 2):
-                return None
-        for k in strangers:
-            if min(Counter(self.others(row, k)).values(), default=0) >= 10:
-                return None
-        return False
+        rarest = (min(columns[k].values(), default=0) for k in strangers)
+        is_odd = max(rarest, default=0) >= ROWS_TO_KNOW_A_STRANGER
+        return None if is_odd or self._has_numbers_as_names(row, len(strangers)) else False
+
+    def _has_numbers_as_names(self, row: list[str], strangers: int) -> bool:
+        """Such as 0, 1, 2, years or wavelengths: they rise, and are unlike the numbers below."""
+        cells = [row[k] for k in self.numeric]
+        numbers = PLAIN.parse_plain(cells) or []
+        if len(numbers) + strangers < 3 or len(numbers) < 2:
+            return False
+        if not all(map(lt, numbers, numbers[1:])):
+            return False
+        below = [set(map(PLAIN.parse, self.others(row, k))) - {None} for k in self.numeric]
+        sizes = [max((abs(value or 0) for value in values), default=0) for values in below]
+        if len(self.all_rows) > 2 and all(abs(x) > 5 * size for x, size in zip(numbers, sizes)):
+            return True
+        is_new = bool(strangers) or numbers[-1] not in below[-1]
+        has_fractions = any((value or 0) % 1 for values in below for value in values)
+        is_unlike = has_fractions or len(numbers) > 4 or (numbers[0] == 0 and len(self.rows) > 8)
+        return _steps_evenly(cells) and is_new and is_unlike
+
+
+def _case(text: str) -> tuple[bool, bool]:
+    return text[:1].isupper(), text.isupper()
 
 
 def find_layout(
     text: TextFile, dialect: Dialect, wanted: bool | None, known_names: Collection[str]
 ) -> Layout:
     """`known_names` are names that the caller expects a header to have."""
-    records = list(dialect.records(text.head))
-    if records and re.match(r'"?sep=.', text.head):
-        records.pop(0)
+    records = dialect.sample(text.head, SAMPLE_ROWS)
+    declares_delimiter = int(bool(re.match(r'"?sep=.', text.head)))
+    del records[:declares_delimiter]
     if not records:
         raise text.no_rows()
     body = _Body(records)
     index = None if wanted is False else _header_index(text, records, body, wanted, known_names)
     if index is not None:
-        header, skipped, titles = records[index].cells, records[index].line, index
+        header, skipped, titles = records[index].cells, records[index].last_line, index
         data = records[index + 1 :]
     else:
         titles = next((k for k, r in enumerate(records) if not body.is_title(r.cells)), 0)
-        data, skipped = records[titles:], records[titles - 1].line if titles else 0
+        data, skipped = records[titles:], records[titles - 1].last_line if titles else 0
         header = None
         if wanted is not False:
             header, skipped = _odd_header(text, dialect, body, records, titles, skipped)
-            titles -= bool(header and titles and skipped == records[titles - 1].line)
+            titles -= bool(header and titles and skipped == records[titles - 1].last_line)
     if not data:
         raise text.error("it has a header but no rows of data. Check that this is the right file.")
-    # A rule under the header, or a line that declares the delimiter, is no data either.
-    lines = text.head.split("\n", skipped + 1)
-    if len(lines) > skipped + 1 and re.fullmatch(
-        r'[-= |:+]*[-=]{3}[-= |:+]*|"?sep=."?', lines[skipped]
-    ):
-        skipped += 1
+    skipped = skipped or declares_delimiter
+    skipped += is_rule([*text.head.split("\n", skipped + 1), ""][skipped])
     width = max(body.width, filled_width(header or []))
     names = [clean(name) for name in (header or [])[:width]]
     sample = [record for record in data if len(record.cells) >= width and record.cells != header]
-    return Layout(names + [""] * (width - len(names)), header, skipped, titles, sample)
+    names += [""] * (width - len(names))
+    return Layout(text, dialect, names, header, skipped, titles, sample)
 
 
 def _header_index(
@@ -174,9 +242,10 @@ def _header_index(
     verdict = wanted or body.first_row_is_header(rows[first])
     if verdict is None and len(rows) == 1 and not known:
         return first
-    if verdict is None and not known:
-        shown = brief(", ".join(rows[first]))
-        raise text.error(f"{shown} could be a header or data. {SETTLE}", records[first].line)
+    if verdict is None and (not known or not body.text):
+        problem = "{} could be a header or data. Say which it is with {} or {}."
+        fields = brief(", ".join(rows[first])), Option("header", True), Option("header", False)
+        raise text.error(Message(problem, *fields), records[first].line)
     return first if verdict and (wanted or body.numeric or not known) else None
 
 
@@ -187,7 +256,7 @@ def _odd_header(
     line = records[first].line - 1
     above = text.head.split("\n", line)[line - 1].strip() if line else ""
     if dialect.is_comment(above):
-        cells = list(map(str.strip, dialect.split(above[1:].lstrip(" "))))
+        cells = dialect.split(dialect.plain(above[1:].lstrip(" ") + "\n")[0])
         body.all_rows.insert(0, cells)
         is_header = body.could_be_header(cells) and body.has_names(cells)
         # A sentence has as many words as the rows have columns only by chance.
@@ -196,12 +265,12 @@ def _odd_header(
     if sum(map(bool, title)) < 2:
         return None, skipped
     row_names = [record.cells[0] for record in records[first:]]
-    are_names = (len(row_names) > 2 and counts_up(row_names)) or 0 in body.text or '"' in above
+    are_names = (len(row_names) > 2 and _steps_evenly(row_names)) or 0 in body.text or '"' in above
     if len(title) == body.width - 1 and are_names and len(set(row_names)) == len(row_names):
         return ["", *title], line
-    raise text.error(
-        f"it has {filled_width(title)} names, but the rows below have {body.width} cells. "
-        "Give each column one name, and quote cells that hold the delimiter. If it is a title, "
-        "pass header=False.",
-        line,
+    problem = (
+        "it has {} names, but the rows below have {} cells. Give each column one name, and quote "
+        "cells that hold the delimiter. If it is a title, pass {}."
     )
+    fields = filled_width(title), body.width, Option("header", False)
+    raise text.error(Message(problem, *fields), line)

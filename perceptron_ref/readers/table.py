@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any
 
 from ..data.matrix import Matrix
+from ..support.errors import Message
 
 # Some rows of a file, as arrays that can be joined end to end.
 Piece = list["array[Any]"]
@@ -25,8 +26,12 @@ class Table(tuple[Matrix, Any]):
     """
 
     left_out: dict[str, str]
-    notes: list[str]
+    remarks: list[Message]  # the notes, with the options that they name
     kept: array[int]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(map(str, self.remarks))
 
     @property
     def X(self) -> Matrix:
@@ -39,7 +44,7 @@ class Table(tuple[Matrix, Any]):
     @property
     def feature_names(self) -> list[str]:
         """One name per column of X; none for an svmlight file."""
-        return self.X.schema.feature_names if self.X.schema else []
+        return list(self.X.schema.feature_names) if self.X.schema else []
 
     @property
     def label_name(self) -> str | None:
@@ -47,16 +52,13 @@ class Table(tuple[Matrix, Any]):
 
 
 def new_table(
-    X: Matrix, y: list[Any] | None, kept: array[int], left_out: dict[str, str], notes: list[str]
+    X: Matrix,
+    y: list[Any] | None,
+    kept: array[int],
+    left_out: dict[str, str],
+    notes: Sequence[str | Message],
 ) -> Table:
     table = Table((X, y))
-    table.kept, table.left_out, table.notes = kept, left_out, notes
+    table.kept, table.left_out = kept, left_out
+    table.remarks = [note if isinstance(note, Message) else Message(note) for note in notes]
     return table
-
-
-class Parser(Protocol):
-    def pieces(self) -> Iterator[Piece]:
-        """Reads the file, once."""
-
-    def table(self, piece: Piece) -> Table:
-        """Without a model to follow, this needs the whole file to have been read."""

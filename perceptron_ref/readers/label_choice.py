@@ -1,0 +1,100 @@
+"""Which column holds the labels, where nobody has said so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..data.cells import COMMA, POINT, folded
+from ..support.errors import FileFormatError, Message, Option
+from .cell_values import are_dates
+from .evidence import Tally, rows_per_value, tallies, text_columns
+from .layout import LABEL_WORDS, LAST_NAMES, Layout
+from .pieces import Piece
+
+FEW_CLASSES = 10  # more need rows to spare, and as numbers must count from about 0
+MOST_CLASSES_ELSEWHERE = 200
+MOST_LISTED = 8
+
+
+def choose_label(
+    layout: Layout, pieces: Iterable[Piece], last: int, others: list[int], is_expected: bool
+) -> tuple[int, Message | None]:
+    """The last column or the only other that can be, with a note why. In doubt, it asks."""
+    tally = tallies(pieces, [last])[last]
+    flaw = _flaw(tally) or (
+        "is nearly all different"
+        if len(tally.values) > FEW_CLASSES and rows_per_value(pieces, last, tally) < 2
+        else None
+    )
+    name = folded(layout.names[last])
+    if not flaw and (is_expected or name in LABEL_WORDS | LAST_NAMES):
+        return last, None
+    doubt = flaw
+    if not doubt and tally.has_gaps:
+        doubt = "has gaps"
+    elif not doubt and not _could_be_classes(tally):
+        doubt = "holds numbers that do not look like classes"
+    elif not doubt and _numbers(tally):
+        # Two values under a name of their own are most likely a yes and a no to be predicted.
+        texts = [] if name and len(tally.values) <= 2 else list(text_columns(pieces, others))
+        named = [k for k in others if folded(layout.names[k]) in LABEL_WORDS]
+        others, doubt = (
+            named or texts * (len(texts) == 1),
+            "holds numbers, and another looks as likely",
+        )
+    found = tallies(pieces, others if doubt else (), MOST_CLASSES_ELSEWHERE)
+    rivals = {k: tally for k, tally in found.items() if _is_candidate(tally)}
+    if flaw and len(rivals) == 1:
+        (k,) = rivals
+        note = "the label is {}, since the last column {}; {} chooses another"
+        return k, Message(note, layout.place(k), flaw, Option("label"))
+    if rivals or (flaw and not _flaw(tally) and not tally.is_cut):
+        is_possible = not flaw or not (rivals or _flaw(tally))
+        raise _question(layout, f"{doubt}", {**({last: tally} if is_possible else {}), **rivals})
+    return last, None
+
+
+def _numbers(tally: Tally) -> set[float]:
+    """The different values, if all are numbers."""
+    for style in (POINT, COMMA):
+        numbers = set(map(style.parse, tally.values))
+        if None not in numbers:
+            return numbers  # type: ignore[return-value]
+    return set()
+
+
+def _flaw(tally: Tally) -> str | None:
+    numbers = _numbers(tally)
+    if len(numbers) > 2 and not all(map(float.is_integer, numbers)):
+        return "is continuous"
+    return "holds dates" if are_dates(tally.values) else None if tally.values else "is empty"
+
+
+def _could_be_classes(tally: Tally) -> bool:
+    numbers = _numbers(tally)
+    return len(numbers) <= FEW_CLASSES or (min(numbers) >= -1 and max(numbers) < 1.5 * len(numbers))
+
+
+def _is_candidate(tally: Tally) -> bool:
+    if tally.is_cut or not 2 <= len(tally.values) <= tally.rows / 2 or _flaw(tally):
+        return False
+    return _could_be_classes(tally) and all(map(float.is_integer, _numbers(tally)))
+
+
+def _question(layout: Layout, doubt: str, candidates: dict[int, Tally]) -> FileFormatError:
+    def rank(k: int) -> tuple[bool, bool, bool]:
+        is_named = folded(layout.names[k]) in LABEL_WORDS
+        return not is_named, k not in (0, len(layout.names) - 1), bool(_numbers(candidates[k]))
+
+    listed, fields = sorted(sorted(candidates), key=rank)[:MOST_LISTED], list[object]()
+    for k in listed:
+        values = [value[:20] for value in candidates[k].values]
+        shown = ", ".join(values[:4] + ["..."] * (len(values) > 4))
+        fields += Option("label", layout.names[k] or str(k + 1)), len(values), shown
+    more = len(candidates) - len(listed)
+    problem = (
+        "which column is the label? The last {}. Choose with "
+        + " or ".join(["{} ({:,} classes: {})"] * len(listed))
+        + (f", or one of {more:,} more." if more else ".")
+    )
+    return layout.text.error(Message(problem, doubt, *fields))

@@ -1,0 +1,68 @@
+"""Small tables as people type them or paste them from a slide, such as (0, 1) -> +1."""
+
+from __future__ import annotations
+
+import re
+
+from ..data.cells import PLAIN, is_number
+from ..support.errors import Message, Option, brief
+from .dialect import Dialect, is_rule, quoted
+from .text_file import TextFile
+
+MOST_LINES = 200
+SEPARATOR = r"(?:[-=]+>|\\hline|:(?=\s)|[\s,;|&()\[\]{}<>\u27e8\u27e9\u2192\u21d2\u21a6=\\])+"
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip("'\"") for cell in re.split(SEPARATOR, line) if cell]
+
+
+def _as_csv(line: str) -> str:
+    is_empty = line.lstrip().startswith("#") or is_rule(line)
+    return "" if is_empty else ",".join(map(quoted, _cells(line)))
+
+
+TYPED = Dialect(",", rewrite=_as_csv)
+
+
+def is_typed(text: TextFile, decimal: str | None) -> bool:
+    """Whether every row is numbers and a label, in one pattern that no single delimiter gives."""
+    if text.head.count("\n") > MOST_LINES or len(text.head) > 100 * MOST_LINES:
+        return False
+    lines = [line for line in text.head.split("\n") if _as_csv(line)]
+    rows = [line for line in lines if _is_row(line)]
+    above = lines[: len(lines) - len(rows)]
+    patterns = set(map(_pattern, rows))
+    if len(patterns) != 1 or len(above) > 2 or lines[len(above) :] != rows:
+        return False
+    (pattern,), body = patterns, "\n".join(rows)
+    if re.search(r"[(\[{<\u27e8]", body) or set("".join(pattern)).difference(",;|"):
+        return '"' not in body or not body.startswith('"')
+    if len(set(pattern)) == 1 or (above and len(_cells(above[-1])) != len(pattern) + 1):
+        return False
+    if above or not re.search(r"\d,\d|(?<!\d)\d{1,3} \d{3}\b.*[;,]", body):
+        return True
+    # What is left could also be numbers with decimal commas, or with blanks between thousands.
+    fields = [re.split(r"\s*[;|]\s*|\s+", row.strip()) for row in rows]
+    if decimal == "," or any("," in field for row in fields for field in row[1:]):
+        return False
+    pairs = [row[0] for row in fields]
+    if not all(map(is_number, pairs)) or all(re.fullmatch("-?[01],-?[01]", p) for p in pairs):
+        return True
+    if pattern == (",", "") and decimal is None and "\t" not in body:
+        problem = "{} could be one number or two. Say which with {} or {}."
+        options = Option("decimal", ","), Option("delimiter", "any")
+        raise text.error(Message(problem, brief(pairs[0]), *options))
+    return decimal == "." and "," in pairs[0]
+
+
+def _is_row(line: str) -> bool:
+    *numbers, _ = _cells(line)
+    return bool(numbers) and all(PLAIN.parse(cell) is not None for cell in numbers)
+
+
+def _pattern(line: str) -> tuple[str, ...]:
+    """What stands between the cells, without the blanks."""
+    cells_and_gaps = re.split(f"({SEPARATOR})", line)
+    filled = [k for k in range(0, len(cells_and_gaps), 2) if cells_and_gaps[k]]
+    return tuple("".join(gap.split()) for gap in cells_and_gaps[filled[0] + 1 : filled[-1] : 2])
