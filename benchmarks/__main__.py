@@ -14,7 +14,7 @@ GROUPS_BY_MODULE = {
     "library": "cyclic shuffled float32 averaged multiclass sparse sonar scoring small one_row "
     "lists polynomial python_backend other_shapes options",
     "kernel": "kernel",
-    "commands": "start_up files commands",
+    "commands": "start_up reading files commands",
     "resources": "bandwidth growth busy_core interrupt memory",
     "accuracy": "accuracy",
     "cluster": "cluster",

@@ -1,48 +1,68 @@
-"""Whole processes, and files, beside pandas and scikit-learn."""
+"""Whole processes, and files, beside Polars and scikit-learn."""
 
 from __future__ import annotations
 
 import compileall
-import csv
 import subprocess
 import sys
-from array import array
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
-import pandas as pd
+import numpy as np
+import polars as pl
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 import perceptron_ref
 from perceptron_ref import KernelPerceptron, Perceptron, datasets, load, read_csv, read_svmlight
 
 from . import data
-from .timing import Call, Line, race
+from .timing import Call, Line, race, verdict
 
-PEER = "pandas and scikit-learn"
+PEER = "Polars and scikit-learn"
+READ = """
+import pickle, sys, polars
+table = polars.read_csv(sys.argv[1])
+X = table.drop("label").to_numpy(order="c")
+"""
+LABELS = """
+labels = table["label"].cast(polars.Enum(table["label"].unique().sort()))
+y = labels.to_physical().to_numpy()
+"""
 # The same job as the practical preset: scaling, 20 shuffled passes, accuracy, a saved model.
-TRAIN = """
-import pickle, sys, pandas
+FIT = """
 from sklearn.linear_model import Perceptron
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-table = pandas.read_csv(sys.argv[1])
-X, y = table.iloc[:, :-1], table.iloc[:, -1]
 model = make_pipeline(StandardScaler(), Perceptron(max_iter=20, tol=None, n_jobs=2)).fit(X, y)
 print(model.score(X, y))
-pickle.dump(model, open(sys.argv[2], "wb"))
+pickle.dump((model, labels.dtype.categories.to_list()), open(sys.argv[2], "wb"))
 """
 APPLY = """
-import pickle, sys, pandas
-model, table = pickle.load(open(sys.argv[2], "rb")), pandas.read_csv(sys.argv[1])
-predicted = model.predict(table.iloc[:, :-1])
+model, names = pickle.load(open(sys.argv[2], "rb"))
+predicted = model.predict(X)
 """
-PREDICT = APPLY + "pandas.Series(predicted).to_csv(sys.stdout, index=False)"
-EVALUATE = (
-    APPLY + "from sklearn import metrics as m; y = table.iloc[:, -1]\n"
-    "print(m.confusion_matrix(y, predicted), m.classification_report(y, predicted))"
-)
+WRITE = """
+lines = polars.DataFrame({"prediction": polars.Series(names).gather(predicted)})
+if "--scores" in sys.argv:
+    lines = lines.with_columns(score=model.decision_function(X))
+lines.write_csv(sys.stdout.buffer)
+"""
+REPORT = """
+from sklearn import metrics
+print(metrics.confusion_matrix(y, predicted), metrics.classification_report(y, predicted))
+"""
+WORDS = [
+    "red",
+    "green",
+    "blue",
+    "Private",
+    "Self-employed",
+    "Never-married",
+    "United-States",
+    "other",
+]
 
 
 def python(*arguments: object, status: int = 0) -> Call:
@@ -72,26 +92,54 @@ def start_up() -> Iterator[Line]:
     yield race("The same with a first fit on C", python("-c", script), peers)
 
 
-def _bare_loop(path: Path) -> None:
-    with open(path, newline="") as file:
-        rows, numbers, labels = csv.reader(file), array("d"), []
-        next(rows)
-        for row in rows:
-            numbers.extend([float(cell) for cell in row[:-1]])
-            labels.append(row[-1])
+def _write(
+    path: Path, X: data.Array, y: data.Array, decimals: int | None = None, texts: int = 0
+) -> None:
+    """Numbers, then columns of three to eight different words, then the label."""
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(X, schema=[f"f{j}" for j in range(X.shape[1])], orient="row")
+    words = {f"t{j}": rng.choice(WORDS[: 3 + j % 6], len(y)) for j in range(texts)}
+    table = table.with_columns(**words, label=np.array([f"class{c}" for c in range(10)])[y])
+    table.write_csv(path, float_precision=decimals)
 
 
-def _race_reading(path: Path, rows: int, width: int) -> Iterator[Line]:
-    data.write_csv(path, rows, width)
-    job = f"read_csv, {path.stat().st_size / 1e6:.0f} MB, {width:,} columns"
-    yield race(
-        job,
-        lambda: read_csv(path),
-        {"csv.reader and float": lambda: _bare_loop(path)},
-        1 / 1.3,
-        rounds=3,
-    )
-    yield race(job, lambda: read_csv(path), {"pandas": lambda: pd.read_csv(path)}, rounds=1)
+def _race_reading(name: str, path: Path, must: float, goal: float) -> Line:
+    def peer() -> tuple[data.Array, object]:
+        table = pl.read_csv(path)
+        features = table.drop("label")
+        texts = [column for column, kind in features.schema.items() if kind == pl.String]
+        features = features.to_dummies(texts) if texts else features
+        return features.to_numpy(order="c"), table["label"]
+
+    ours, theirs = read_csv(path).X, peer()[0]
+    assert np.array_equal(np.frombuffer(ours.rows.values).reshape(ours.shape), theirs)
+    del ours, theirs
+    job = f"read_csv, {name}, {path.stat().st_size / 1e6:.0f} MB"
+    return race(job, lambda: read_csv(path), {"Polars": peer}, must, goal)
+
+
+def reading() -> Iterator[Line | str]:
+    with TemporaryDirectory() as folder:
+        path, ratios = Path(folder, "data"), []
+        pixels, garments = data.fashion()
+        for name, X, y, decimals in (
+            ("short decimals", *data.linear(330_000, 20, 0.05), 4),
+            ("17 digits", *data.linear(130_000, 20, 0.05), None),
+            ("pixels", (pixels[:22_000] * 255).round().astype(int), garments[:22_000], None),
+            ("two columns", *data.linear(2_200_000, 2, 0.05), 4),
+        ):
+            _write(path, X, y, decimals)
+            line = _race_reading(name, path, 1, 2)
+            ratios.append(line.ratio)
+            yield line
+        _write(path, *data.linear(350_000, 10, 0.05), decimals=4, texts=10)
+        yield _race_reading("half the columns text", path, 0.7, 1.5)
+        dump_svmlight_file(*data.zipf(50_000, 2), str(path), zero_based=False)
+        job = f"read_svmlight, {path.stat().st_size / 1e6:.0f} MB"
+        peers = {"scikit-learn": lambda: load_svmlight_file(str(path))}
+        yield race(job, lambda: read_svmlight(path), peers, 4, 10, rounds=5)
+    mean = geometric_mean(ratios)
+    yield f"Geometric mean of the first four: {mean:.2f}x {verdict(mean >= 1.4, '1.4x')}"
 
 
 def _race_model_file(name: str, model: Perceptron | KernelPerceptron, path: Path) -> Iterator[Line]:
@@ -109,17 +157,7 @@ def _race_model_file(name: str, model: Perceptron | KernelPerceptron, path: Path
 def files() -> Iterator[Line]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "data")
-        for rows, width in ((650_000, 20), (1_000_000, 2), (1_000, 2_000)):
-            yield from _race_reading(path, rows, width)
         X, y = data.zipf(50_000, 2)
-        dump_svmlight_file(X, y, str(path))
-        job = f"read_svmlight, {path.stat().st_size / 1e6:.0f} MB"
-        yield race(
-            job,
-            lambda: read_svmlight(path),
-            {"scikit-learn": lambda: load_svmlight_file(str(path))},
-            rounds=3,
-        )
         yield from _race_model_file(
             "Iris", Perceptron.preset("practical").fit(*datasets.iris()), path
         )
@@ -131,14 +169,21 @@ def files() -> Iterator[Line]:
         yield from _race_model_file(f"{len(kernel.support_):,} support rows of 784", kernel, path)
 
 
-def _race_commands(name: str, path: Path, must: float | None, rounds: int) -> Iterator[Line]:
+def _race_commands(name: str, path: Path, must: float, goal: float | None) -> Iterator[Line]:
     model, pickled = path.with_name("model.json"), path.with_name("model.pickle")
-    peers = {PEER: python("-c", TRAIN, path, pickled)}
-    yield race(f"train, {name}", command("train", path, "-o", model), peers, must, rounds=rounds)
-    yield race(f"train --stream, {name}", command("train", path, "--stream"), {}, rounds=rounds)
-    for verb, script in (("predict", PREDICT), ("evaluate", EVALUATE)):
-        peers = {PEER: python("-c", script, path, pickled)}
-        yield race(f"{verb}, {name}", command(verb, model, path), peers, rounds=rounds)
+
+    def peer(script: str, *flags: str) -> dict[str, Call]:
+        return {PEER: python("-c", READ + script, path, pickled, *flags)}
+
+    train, predict = command("train", path, "-o", model), command("predict", model, path)
+    yield race(f"train, {name}", train, peer(LABELS + FIT), must, goal, rounds=5)
+    yield race(f"predict, {name}", predict, peer(APPLY + WRITE), goal and must, goal, rounds=5)
+    if goal:
+        scores = command("predict", model, path, "--scores")
+        yield race(f"predict --scores, {name}", scores, peer(APPLY + WRITE, "--scores"), rounds=3)
+    evaluate = command("evaluate", model, path)
+    yield race(f"evaluate, {name}", evaluate, peer(LABELS + APPLY + REPORT), rounds=3)
+    yield race(f"train --stream, {name}", command("train", path, "--stream"), {}, rounds=3)
 
 
 def commands() -> Iterator[Line]:
@@ -146,12 +191,12 @@ def commands() -> Iterator[Line]:
     with TemporaryDirectory() as folder:
         iris, path = Path(folder, "iris.csv"), Path(folder, "data.csv")
         rows, labels = datasets.iris()
-        pd.DataFrame(rows, columns=datasets.IRIS_FEATURES).assign(species=labels).to_csv(
-            iris, index=False
-        )
-        yield from _race_commands("Iris", iris, 10, 5)
-        data.write_csv(path, 650_000, 20)
-        yield from _race_commands("100 MB", path, None, 1)
+        table = pl.DataFrame(rows, schema=list(datasets.IRIS_FEATURES), orient="row")
+        table.with_columns(label=pl.Series(labels)).write_csv(iris)
+        yield from _race_commands("Iris", iris, 10, None)
+        for size, count in ("20 MB", 130_000), ("100 MB", 650_000):
+            data.write_csv(path, count, 20)
+            yield from _race_commands(size, path, 4, 8)
         data.write_csv(path, 5_000, 20)
         hard = "--classes", "versicolor,virginica"
         claim = "--coef", "-5.4,-3.7,7.8,4.5", "--intercept", "1", "--backend", "python"

@@ -10,7 +10,9 @@
 #include <stdint.h>
 
 enum { PR_UNUSUAL = -1 };
-enum { PR_NUMBER = -1, PR_UNUSED = -2 }; /* a column's role; or else it is text, with this number */
+/* A column's role. Text columns count up from 0. A column of numbers has PR_UNUSED - n, where n
+ * counts it and the columns of numbers that directly follow it. */
+enum { PR_UNUSED = -1 };
 enum { PR_MOST_POWER = 330 };
 enum { PR_LONGEST_REPR = 24 };
 

@@ -13,7 +13,9 @@
 static const double EXACT_POWERS[MOST_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-static const uint64_t WHOLE_POWERS[8] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+static const uint64_t WHOLE_POWERS[14] = {
+    1,        10,        100,        1000,        10000,        100000,        1000000,
+    10000000, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000, 10000000000000};
 static const double SIGNS[2] = {1.0, -1.0};
 
 /* Each byte is a digit's value. Neighbours merge into pairs, fours and then all eight. */
@@ -26,7 +28,7 @@ INLINE uint64_t eight_digits(uint64_t word) {
 /* Appends a run of digits to `value`, which wraps around if there are too many. */
 INLINE cursor read_digits(cursor p, cursor end, uint64_t *value) {
     for (;; p += 8) {
-        uint64_t word = word_at(p, end) ^ EACH_BYTE('0'), others = bytes_above_nine(word);
+        uint64_t word = word_before(p, end) ^ EACH_BYTE('0'), others = bytes_above_nine(word);
         if (others) {
             unsigned count = first_marked(others);
             *value = *value * WHOLE_POWERS[count] + eight_digits(word << 8 << (56 - 8 * count));
@@ -114,6 +116,60 @@ INLINE cursor read_number(cursor p, cursor end, uint8_t point, const pr_power *p
     }
     *out = value * SIGNS[is_negative]; /* a branch on the sign would often be mispredicted */
     return p;
+}
+
+/* The values of the last `count` digits before `stop`, after zeros. `count` is from 0 to 16. */
+INLINE uint64_t last_digits(cursor stop, int64_t count) {
+    static const uint8_t last_ones[24] = {[8] = 255, 255, 255, 255, 255, 255, 255, 255,
+                                          255,       255, 255, 255, 255, 255, 255, 255};
+    return (word_at(stop - 8) ^ EACH_BYTE('0')) & word_at(last_ones + count);
+}
+
+/* Reads the 1 to 8 bytes before `stop`, which are digits and at most one point.
+ * Returns the number of decimals, or else NO_POINT or NO_NUMBER. */
+enum { NO_POINT = -1, NO_NUMBER = -2 };
+INLINE int64_t read_short(cursor stop, int64_t length, uint8_t point, uint64_t *digits) {
+    uint64_t word = last_digits(stop, length), others = bytes_above_nine(word);
+    int64_t decimals = NO_POINT;
+    if (others) {
+        decimals = 7 - first_marked(others);
+        if (others & (others - 1) || stop[-1 - decimals] != point || length == 1) return NO_NUMBER;
+        word = (word & ((others >> 7) - 1)) << 8 | (word & (0 - (others << 1)));
+    }
+    *digits = eight_digits(word);
+    return decimals;
+}
+
+/* A quicker way for the commonest numbers, [-] digits [point digits], whose end is known.
+ * Returns 0 for any other. It looks at up to eight bytes before `p`. */
+INLINE int read_decimal(cursor p, cursor stop, uint8_t point, const pr_power *powers, double *out) {
+    size_t is_negative = *p == '-';
+    p += is_negative;
+    int64_t decimals, more = stop - p - 8;
+    uint64_t digits;
+    double value;
+    if (more <= 0) {
+        if (stop == p || (decimals = read_short(stop, stop - p, point, &digits)) == NO_NUMBER)
+            return 0;
+        value = (double)(int64_t)digits;
+        if (decimals != NO_POINT) value /= EXACT_POWERS[decimals];
+    } else {
+        if (7 + more - (*p == '0') > DIGITS_IN_WORD) return 0;
+        if ((decimals = read_short(p + 8, 8, point, &digits)) < 0) return 0;
+        uint64_t low = last_digits(stop, more), others = bytes_above_nine(low);
+        digits = digits * WHOLE_POWERS[more] + eight_digits(low);
+        decimals += more;
+        if (more < 7) { /* short of DIGITS_IN_DOUBLE, so that full reprs all take the other way */
+            value = (double)(int64_t)digits / EXACT_POWERS[decimals];
+        } else {
+            uint64_t high = last_digits(stop - 8, MAX(more - 8, 0));
+            others |= bytes_above_nine(high);
+            value = rounded(digits + eight_digits(high) * 100000000, -decimals, 0, powers);
+        }
+        if (others || value != value) return 0;
+    }
+    *out = value * SIGNS[is_negative];
+    return 1;
 }
 
 #endif

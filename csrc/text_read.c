@@ -1,5 +1,6 @@
 /* Splits lines of CSV and svmlight. A block's last byte is a line end, which stops every loop. */
 #include "text_number.h"
+#include "text_stops.h"
 
 #define MOST_PROBES 64 /* so that texts which were made to collide cannot take long */
 #define MOST_INDEX_DIGITS 9
@@ -16,7 +17,7 @@ static int begin(pr_block *block) {
 
 INLINE uint64_t word_within(cursor p, cursor stop, cursor end) {
     unsigned half = 4 * (unsigned)MIN(stop - p, 8); /* one shift could not reach 64 */
-    return word_at(p, end) & ~(UINT64_MAX << half << half);
+    return word_before(p, end) & ~(UINT64_MAX << half << half);
 }
 
 /* A column's texts are numbered in the order in which they appear. */
@@ -48,9 +49,9 @@ INLINE int32_t code_of(pr_block *block, cursor end, cell text, int32_t column, i
 /* The first quote, control character or `mark`. */
 INLINE cursor text_end(cursor p, cursor end, uint8_t mark) {
     for (;; p += 8) {
-        uint64_t word = word_at(p, end);
-        uint64_t stops = bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, mark);
-        if (stops) return p + first_marked(stops);
+        uint64_t word = word_before(p, end);
+        uint64_t found = bytes_below(word, ' ') | bytes_equal(word, '"') | bytes_equal(word, mark);
+        if (found) return p + first_marked(found);
     }
 }
 
@@ -59,7 +60,6 @@ INLINE cursor next_line(cursor line_end) { return line_end + 1 + (*line_end == '
 
 /* Returns what follows the cell, or NULL. Quotes inside quotes stay doubled. */
 INLINE cursor read_cell(cursor p, cursor end, const pr_csv *table, cell *text) {
-    while (*p == ' ') p++;
     int is_quoted = *p == '"';
     text->start = p + is_quoted;
     p = text_end(text->start, end, is_quoted ? '"' : table->delimiter);
@@ -72,13 +72,14 @@ INLINE cursor read_cell(cursor p, cursor end, const pr_csv *table, cell *text) {
     return p - text->start <= table->longest_cell ? p + is_quoted : NULL;
 }
 
-/* A cell of a number column that has spaces or quotes around it, or is odd. */
-OUTLINE cursor read_dressed_number(cursor p, pr_block *block, const pr_csv *table, double *out,
-                                   int32_t *odd) {
+/* Any cell of a number column. */
+OUTLINE cursor read_number_cell(cursor p, pr_block *block, const pr_csv *table, double *out,
+                                int32_t *odd) {
     cursor end = block->bytes + block->size;
+    cursor after = read_number(p + (*p == '"'), end, table->point, block->powers, out);
+    if (after && *p != '"' && (*after == table->delimiter || is_line_end(after))) return after;
     cell text;
     if (!(p = read_cell(p, end, table, &text))) return NULL;
-    cursor after = read_number(text.start, end, table->point, block->powers, out);
     while (after && after < text.stop && *after == ' ') after++;
     if (after == text.stop) return p;
     int32_t code = code_of(block, end, text, table->text_columns, *odd);
@@ -88,35 +89,56 @@ OUTLINE cursor read_dressed_number(cursor p, pr_block *block, const pr_csv *tabl
     return code == PR_UNUSUAL ? NULL : p;
 }
 
+/* Reads up to `most` cells, each of which starts after a stop and ends at the next one. */
+INLINE int64_t read_decimals(cursor p, const cursor *next, int64_t most, uint8_t delimiter,
+                             uint8_t point, const pr_power *powers, double *out) {
+    int64_t count = 0;
+    for (cursor stop; (stop = next[count]) && read_decimal(p, stop, point, powers, out + count);) {
+        if (++count == most || *stop != delimiter) break;
+        p = stop + 1;
+    }
+    return count;
+}
+
 int64_t pr_read_csv(pr_block *block, const pr_csv *table) {
     if (!begin(block)) return PR_UNUSUAL;
-    const uint8_t delimiter = table->delimiter, point = table->point;
-    const pr_power *powers = block->powers;
-    const int32_t *last_role = table->roles + table->width - 1;
+    const uint8_t delimiter = table->delimiter;
+    const int32_t *roles_end = table->roles + table->width;
     cursor p = block->bytes, end = p + block->size;
+    stops ahead;
+    cursor *next = start_stops(&ahead, block, delimiter, '"');
     double *number = table->numbers;
     int32_t odd = 0;
     for (int32_t row = 0; row < table->rows; row++) {
         if (p == end || is_line_end(p)) return PR_UNUSUAL;
-        for (const int32_t *role = table->roles;; role++, p++) {
-            if (*role == PR_NUMBER) {
-                while (*p == ' ') p++;
-                cursor after = read_number(p, end, point, powers, number);
-                if (LIKELY(after && (*after == delimiter || is_line_end(after))))
-                    p = after;
-                else if (!(p = read_dressed_number(p, block, table, number, &odd)))
-                    return PR_UNUSUAL;
-                number++;
+        for (const int32_t *role = table->roles;; p++) {
+            while (*p == ' ') p++;
+            next = stops_from(&ahead, next, p);
+            int64_t count = 1;
+            if (*role < PR_UNUSED) {
+                count = read_decimals(p, next, PR_UNUSED - *role, delimiter, table->point,
+                                      block->powers, number);
+                if (count) {
+                    next += count;
+                    p = next[-1];
+                } else {
+                    if (!(p = read_number_cell(p, block, table, number, &odd))) return PR_UNUSUAL;
+                    count = 1;
+                }
+                number += count;
             } else {
-                cell text;
-                if (!(p = read_cell(p, end, table, &text))) return PR_UNUSUAL;
+                cell text = {p, *next};
+                if (text.stop && text.stop > p && text.stop - p <= table->longest_cell)
+                    p = *next++;
+                else if (!(p = read_cell(p, end, table, &text)))
+                    return PR_UNUSUAL;
                 if (*role != PR_UNUSED) {
                     int32_t code = code_of(block, end, text, *role, row);
                     if (code == PR_UNUSUAL) return PR_UNUSUAL;
                     table->codes[*role][row] = code;
                 }
             }
-            if (role == last_role) break;
+            if ((role += count) == roles_end) break;
             if (*p != delimiter) return PR_UNUSUAL;
         }
         while (*p == delimiter) p++;
@@ -135,7 +157,9 @@ INLINE cursor past_blanks(cursor p) {
 }
 
 /* Reads the pairs that follow a label, which must ascend. Returns the end of the row, or NULL. */
-INLINE cursor read_pairs(cursor p, cursor end, const pr_power *powers, pr_svmlight *rows) {
+INLINE cursor read_pairs(cursor p, cursor end, const pr_power *powers, stops *ahead, cursor **at,
+                         pr_svmlight *rows) {
+    cursor *next = *at;
     int32_t pairs = rows->pairs, previous = -1;
     while (is_blank(*p)) {
         cursor start = past_blanks(p + 1);
@@ -144,7 +168,11 @@ INLINE cursor read_pairs(cursor p, cursor end, const pr_power *powers, pr_svmlig
         p = read_digits(start, end, &index);
         if (p == start) break;
         if (*p != ':' || p - start > MOST_INDEX_DIGITS || (int32_t)index <= previous) return NULL;
-        if (!(p = read_number(p + 1, end, '.', powers, &value))) return NULL;
+        next = stops_from(ahead, next, start);
+        if (*next && read_decimal(p + 1, *next, '.', powers, &value))
+            p = *next++;
+        else if (!(p = read_number(p + 1, end, '.', powers, &value)))
+            return NULL;
         rows->values[pairs] = value;
         rows->indices[pairs++] = previous = (int32_t)index;
     }
@@ -153,6 +181,7 @@ INLINE cursor read_pairs(cursor p, cursor end, const pr_power *powers, pr_svmlig
         rows->highest = MAX(rows->highest, previous);
     }
     rows->pairs = pairs;
+    *at = next;
     return ends_row(p) ? p : NULL;
 }
 
@@ -167,6 +196,8 @@ INLINE cursor past_query(cursor p, cursor end) {
 int64_t pr_read_svmlight(pr_block *block, pr_svmlight *rows) {
     if (!begin(block)) return PR_UNUSUAL;
     cursor p = block->bytes, end = p + block->size;
+    stops ahead;
+    cursor *next = start_stops(&ahead, block, ' ', '#');
     int32_t count = 0;
     for (int32_t line = 0; p < end; line++, p = next_line(p)) {
         p = past_blanks(p);
@@ -176,7 +207,8 @@ int64_t pr_read_svmlight(pr_block *block, pr_svmlight *rows) {
             label.stop = p;
             int32_t before = rows->pairs, code = code_of(block, end, label, 0, line);
             if (code == PR_UNUSUAL || p == label.start) return PR_UNUSUAL;
-            if (!(p = read_pairs(past_query(p, end), end, block->powers, rows))) return PR_UNUSUAL;
+            if (!(p = read_pairs(past_query(p, end), end, block->powers, &ahead, &next, rows)))
+                return PR_UNUSUAL;
             rows->labels[count] = code;
             rows->lengths[count++] = rows->pairs - before;
         }

@@ -12,18 +12,29 @@
 
 typedef const uint8_t *cursor;
 
-/* The first byte is the lowest, on any machine. Those past `end` are zero. */
-INLINE uint64_t word_at(cursor p, cursor end) {
-    if (LIKELY(end - p >= 8)) /* compilers make this one load */
-        return (uint64_t)p[0] | (uint64_t)p[1] << 8 | (uint64_t)p[2] << 16 | (uint64_t)p[3] << 24 |
-               (uint64_t)p[4] << 32 | (uint64_t)p[5] << 40 | (uint64_t)p[6] << 48 |
-               (uint64_t)p[7] << 56;
+/* The first byte is the lowest, on any machine. Compilers keep only the branch that applies. */
+INLINE uint64_t word_at(cursor p) {
+    const union {
+        uint64_t word;
+        uint8_t first;
+    } one = {1};
+    uint64_t word = 0;
+    if (one.first)
+        memcpy(&word, p, sizeof word);
+    else
+        for (int k = 8; k--;) word = word << 8 | p[k];
+    return word;
+}
+
+/* The same, with zeros for the bytes past `end`. */
+INLINE uint64_t word_before(cursor p, cursor end) {
+    if (LIKELY(end - p >= 8)) return word_at(p);
     uint64_t word = 0;
     while (end > p) word = word << 8 | *--end;
     return word;
 }
 
-/* These set the top bit of the first byte of their kind, and of no byte before it. */
+/* These set the top bit of every byte of their kind. They may set more, but only after one. */
 INLINE uint64_t bytes_below(uint64_t word, uint8_t limit) {
     return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
 }

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -58,3 +59,39 @@ def test_a_model_remembers_where_indices_start(backend):
 
 def test_classes():
     assert read("1 1:1\n2 1:2\n3 1:3\n", classes=[1, 3]) == ([{0: 1}, {0: 3}], [1, 3])
+
+
+@pytest.mark.parametrize("flag", ["", "--zero-based"])
+def test_an_index_names_the_feature_that_it_did_in_training(run, write, backend, flag):
+    run(f"train {write('+1 1:2 2:1;-1 1:-2 2:1;+1 1:3;-1 1:-1;'.replace(';', chr(10)))} -o m.json")
+    new = write("+1 0:-5 1:2\n-1 0:5 1:-2\n+1 0:1 1:9\n", "new.svm")
+    outcome = run(f"predict m.json {new} --backend {backend} {flag}")
+    assert outcome.out.split() == ["prediction", "+1", "-1", "+1"]
+    assert "3 value(s) at the index 0 left out" in outcome.err
+    assert "line 1: it has the index 0" in run(f"predict m.json {new} --no-zero-based", 2).err
+
+
+def test_a_model_that_saw_no_file_is_told_where_indices_start():
+    model = Perceptron().fit([{0: 1}, {1: 1}], [1, -1])
+    assert read("1 1:5\n1\n", like=model).X == [{0: 5}, {}]
+    with pytest.raises(FileFormatError, match="zero_based=True"):
+        read("1 0:1\n", like=model)
+    assert read("1 0:1\n", like=model, zero_based=True).X == [{0: 1}]
+
+
+def test_a_bare_query_number(run, write):
+    name = write("+1 7 1:2 2:1\n-1 7 1:-2 2:1\n")
+    assert re.search("line 1, field 2: '7' .* write qid:7", run(f"train {name}", 2).err)
+
+
+def test_an_index_out_of_proportion_to_the_data():
+    with pytest.raises(FileFormatError, match=r"line 2: the index 33554431 .* 2 value.*hash them"):
+        read("-1 1:1\n1 33554431:1\n")
+    most = 2**20 + 2 * 10_000
+    assert read(f"-1 1:1\n1 {most}:1\n").X.shape == (2, most)
+    with pytest.raises(FileFormatError, match="out of proportion"):
+        read(f"-1 1:1\n1 {most + 1}:1\n")
+    sample = "1 33554431:1\n" + ("-1" + "".join(f" {k}:1" for k in range(1, 31)) + "\n") * 110
+    assert read(sample).X.shape == (111, 33554431)
+    model = Perceptron().fit(*read(CLEAN))
+    assert read("1 33554431:1\n", like=model).X == [{33554430: 1}]

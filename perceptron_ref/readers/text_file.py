@@ -54,11 +54,10 @@ class TextFile:
         self.encoding, self.bulk = encoding, bulk or Bulk()
         self.block_size, self._lines_read = SMALL_BLOCK, 0
         self._rest = self._blocks(source, verbose)
-        self.is_whole = True  # the head is the entire file
         texts, lines, size = [], 0, 0
         for block in self._rest:
             if size > (SMALL_BLOCK // 2 if lines >= HEAD_LINES else MAX_LINE):
-                self._rest, self.is_whole = chain([block], self._rest), False
+                self._rest = chain([block], self._rest)
                 break
             texts.append(self.decoded(block))
             lines += len(re.findall(r"\n[^#\n]", "\n" + texts[-1]))

@@ -38,9 +38,9 @@ def _powers() -> Any:
 
 @lru_cache(maxsize=2)
 def _roles(form: CsvForm) -> Any:
-    roles = [lib.PR_UNUSED] * form.width
-    for position in form.numbers:
-        roles[position] = lib.PR_NUMBER
+    roles = [lib.PR_UNUSED] * (form.width + 1)
+    for position in reversed(form.numbers):
+        roles[position] = roles[position + 1] - 1
     for column, position in enumerate(form.texts):
         roles[position] = column
     return ffi.new("int32_t[]", roles)
@@ -96,9 +96,11 @@ class CBulk(Bulk):
         if form.delimiter not in set(DELIMITERS) - {form.decimal}:
             return None
         # Each cell takes a byte at least, which bounds the memory below.
-        if not 0 < lines * form.width <= len(block) or not _is_utf8(block):
+        if not 0 < lines * form.width <= len(block):
             return None
         count, texts = lines * len(form.numbers), len(form.texts)
+        if len(form.numbers) + texts < form.width and not _is_utf8(block):  # in an unused column
+            return None
         source = _Block(block, texts + 1, lines * form.width)
         numbers = array("d", (0,)) * count
         codes = [array("i", (0,)) * lines for _ in form.texts]
@@ -120,11 +122,14 @@ class CBulk(Bulk):
         if odd == lib.PR_UNUSUAL:
             return None
         odd_at, odd_codes = (_array("i", fields[name], odd) for name in ("odd_at", "odd_codes"))
-        *columns, odd_cells = source.coded([*codes, odd_codes], has_quotes=True)
+        try:
+            *columns, odd_cells = source.coded([*codes, odd_codes], has_quotes=True)
+        except UnicodeError:
+            return None
         return CsvCells(numbers, odd_at, odd_cells, dict(zip(form.texts, columns)))
 
     def split_svmlight(self, block: bytes, lines: int) -> Pairs | None:
-        if not _is_utf8(block):
+        if b"#" in block and not _is_utf8(block):  # C takes other bytes only in comments
             return None
         source, most = _Block(block, 1, lines), len(block) // 4
         fields = {

@@ -52,4 +52,4 @@ class Growing:
         if self._pages is None:
             return self._small
         view = memoryview(self._pages)[: self._size]
-        return view.cast(self._small.typecode)  # type: ignore[call-overload]
+        return view.cast(self._small.typecode)  # type: ignore[arg-type]
