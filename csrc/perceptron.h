@@ -12,10 +12,12 @@
 enum { PR_PORTABLE, PR_NEON, PR_AVX2, PR_AVX512, PR_PATHS };
 enum { PR_FLOAT64, PR_FLOAT32, PR_UINT8 };
 enum { PR_TIE_MISTAKE, PR_TIE_POSITIVE, PR_TIE_NEGATIVE };
+enum { PR_CONSTANT, PR_OVER_K, PR_OVER_ROOT_K };
 enum { PR_LINEAR, PR_POLY, PR_RBF };
 enum { PR_FINE = -1 };       /* returned where otherwise a faulty row or index would be */
 enum { PR_PANEL_ROWS = 64 }; /* rows that a kernel perceptron estimates together */
-enum { PR_SINGLE_WIDTH = 2048, PR_SINGLE_VECTORS = 128 }; /* limits of the one-row calls */
+/* Limits of the one-row calls: dense columns, sparse values, and weight vectors. */
+enum { PR_SINGLE_WIDTH = 2048, PR_SINGLE_CELLS = 512, PR_SINGLE_VECTORS = 1024 };
 
 /* Stored rows, and the steps that turn them into features: pick, shift, scale, expand. */
 typedef struct {
@@ -40,7 +42,7 @@ typedef struct {
 
 typedef struct {
     double eta0, margin, intercept_step;
-    int32_t tie, argmax;
+    int32_t decay, tie, argmax;
     int32_t first_class; /* without argmax, vector c tells class first_class + c from the rest */
 } pr_rule;
 
@@ -71,6 +73,8 @@ typedef struct {
     pr_rule rule;
     pr_weights weights, lag; /* lag is the u of the averaging formula */
     pr_log log;
+    int64_t *counts;    /* NULL, or the updates by each row */
+    int32_t judges;     /* mistakes are only logged; pr_judge sets this */
     double bound_scale; /* 1; tests shrink it to show that the bounds matter */
 
     int32_t *order; /* NULL, or the rows of the current pass */
@@ -78,7 +82,7 @@ typedef struct {
     int32_t shuffle, restart;
     uint64_t random;
 
-    int64_t position, visits, pass_updates, passes_left;
+    int64_t position, visits, updates, pass_updates, passes_left;
     int64_t *mistakes; /* receives the updates of each pass that ends */
     int64_t passes_ended, passes_room;
 
@@ -99,6 +103,8 @@ typedef struct {
     int32_t tie_is_high; /* a tie goes to the higher class */
     double bound_scale;
     const pr_kernel *kernel; /* NULL if linear */
+    pr_weights lag;          /* with these two, pr_predict_row uses the mean of the weights */
+    const int64_t *visits;
 } pr_model;
 
 /* A block of rows on its way through the updates of a voting model. */
@@ -128,6 +134,12 @@ int64_t pr_narrow_bytes(int path, const pr_rows *rows);
 void pr_narrow(int path, const pr_run *run, int64_t start, int64_t stop, void *space);
 int64_t pr_advance_space(int path, const pr_run *run);
 int64_t pr_advance(int path, pr_run *run, int64_t max_visits, int64_t max_updates, void *space);
+/* Logs the steps that positions [start, stop) ask for, and changes nothing. It is as pr_advance in
+ * its space and its result. pr_take_steps makes the updates [first, last) of such a log. */
+int64_t pr_judge(int path, const pr_run *run, int64_t start, int64_t stop, pr_log *log,
+                 void *space);
+void pr_take_steps(int path, pr_run *run, const pr_log *steps, int64_t first, int64_t last,
+                   void *space);
 void pr_copy_vectors(int path, const double *from, int64_t from_stride, double *to,
                      int64_t to_stride, int64_t width, int64_t vectors);
 void pr_average(int path, const double *last, const double *lag, int64_t count, double visits,
@@ -157,9 +169,12 @@ void pr_look_ahead(int path, const pr_run *run, int64_t panel, void *space);
 void pr_similarities(int path, const pr_rows *rows, int64_t start, int64_t stop,
                      const pr_kernel *kernel, double *out, void *space);
 
-/* One float64 row in place of the stored values. They return the class or the number of
- * updates, or -1, with nothing changed, if a number is too large or not finite. */
-int pr_predict_row(int path, const pr_rows *rows, const pr_model *model, const char *row);
-int pr_learn_row(int path, pr_run *run, int64_t *visits, const char *row, int32_t target);
+/* One row in place of the stored values: dense float64 if `cells` is -1, else that many int64
+ * columns in any order, and then their values. A column of INT64_MAX has no weight. They return
+ * the class or the number of updates, or -1, with nothing changed, for a row that is unusual. */
+int pr_predict_row(int path, const pr_rows *rows, const pr_model *model, const char *row,
+                   int64_t cells);
+int pr_learn_row(int path, pr_run *run, int64_t *visits, const char *row, int64_t cells,
+                 int32_t target);
 
 #endif

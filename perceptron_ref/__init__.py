@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .estimators.kernel import KernelPerceptron as KernelPerceptron
     from .estimators.linear import Perceptron as Perceptron
     from .estimators.linear import polynomial_features as polynomial_features
-    from .modelfile.document import load as load
+    from .estimators.loading import load as load
     from .presets import PRESETS as PRESETS
     from .readers.data_file import DataFile as DataFile
     from .readers.data_file import read_csv as read_csv
@@ -51,7 +51,7 @@ _NAMES_BY_MODULE = {
     "estimators.kernel": "KernelPerceptron",
     "estimators.linear": "Perceptron polynomial_features",
     "presets": "PRESETS",
-    "modelfile.document": "load",
+    "estimators.loading": "load",
     "support.output": "replacing spreadsheet_text",
     "readers.data_file": "DataFile read_csv read_svmlight",
     "readers.table": "Table",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .data.inputs import NOT_SEQUENCES
+from .data.labels import read_labels
 from .support import checks
 from .support.errors import InputError, Option, brief
 from .support.limits import MAX_DEGREE
@@ -14,6 +15,7 @@ from .support.option_kinds import (
     Kind,
     choice,
     option,
+    optional,
     real,
     table_of,
     whole,
@@ -21,7 +23,7 @@ from .support.option_kinds import (
 )
 
 TRAIN_TIES = ("mistake", "positive", "negative")
-ORDERS = ("cyclic", "shuffle", "shuffle-once", "restart")
+ORDERS = ("cyclic", "shuffle", "shuffle-once", "restart", "random-mistake")
 KEEPS = ("last", "average", "vote", "pocket")
 KERNELS = ("linear", "poly", "rbf")
 BACKENDS = ("auto", "python", "c")
@@ -61,6 +63,12 @@ def _check_class_weight(name: str, given: Any, exact: bool) -> dict[Any, float] 
     }
 
 
+def _check_label(name: str, label: Any, exact: bool) -> Any:
+    if isinstance(label, list):
+        raise checks.refuse(name, label, "one label")
+    return None if label is None else read_labels([label], None, name).classes[0]
+
+
 def _check_threads(name: str, n_jobs: Any, exact: bool) -> int | None:
     if n_jobs is None or (checks.is_real(n_jobs) and n_jobs == -1):
         return None
@@ -89,6 +97,10 @@ class Settings:
     # fmt: off
     max_iter: int = option(1000, whole(1), "the most passes over the rows")
     eta0: float = option(1.0, real("positive"), "the learning rate")
+    decay: str | None = option(None, choice(None, "1/k", "1/sqrt(k)"), "how the rate falls with the number k of the update")
+    update: str = option("online", choice("online", "batch"), "update at each mistake, or once for all those of a pass")
+    max_updates: int | None = option(None, optional(whole(1)), "stop after this many updates")
+    positive: Any = option(None, Kind(_check_label, str, "LABEL"), "which of two classes is +1")
     fit_intercept: bool = option(True, SWITCH, "learn the intercept, or keep it at its start")
     intercept_step: float = option(1.0, real("non-negative"), "the intercept moves by this times the step")
     margin: float | str = option(0.0, real("non-negative", "auto"), "how far a row must be on its own side")
@@ -115,15 +127,15 @@ class Settings:
         check_names(given, OPTIONS, "Perceptron")
         self.given = dict(given)
         exact = checks.flag("exact", given.get("exact", False))
-        if "kernel" in given and given.get("fit_intercept") is None:
-            given["fit_intercept"] = checks.choice("kernel", given["kernel"], KERNELS) != "rbf"
+        if "kernel" in given:
+            kernel = checks.choice("kernel", given["kernel"], KERNELS)
+            if given.get("fit_intercept") is None:
+                given["fit_intercept"] = kernel != "rbf"
         values = vars(self)
-        for name, (default, kind, _) in OPTIONS.items():
-            value = given.get(name, default)
-            is_checked = value is default and not exact and (name != "kernel" or name not in given)
-            values[name] = (
-                value if is_checked or value is default is None else kind.check(name, value, exact)
-            )
+        values.update(DEFAULTS)
+        for name, value in ({**DEFAULTS, **given} if exact else given).items():
+            if value is not DEFAULTS[name] or (exact and value is not None):
+                values[name] = OPTIONS[name].kind.check(name, value, exact)
         if not self.fit_intercept:
             self.intercept_step *= 0
         self.threads = self.n_jobs or 0  # 0 is every usable core
@@ -134,11 +146,17 @@ class Settings:
         return Settings(**{**self.given, **changes})
 
     def _refuse_combinations(self) -> None:
-        if self.exact and self.scale == "standard":
+        for name, rooted, other in (("scale", "standard", "maxabs"), ("decay", "1/sqrt(k)", "1/k")):
+            if self.exact and getattr(self, name) == rooted:
+                template = "{} takes square roots, so cannot be exact. Use {}."
+                raise InputError(template, Option(name, rooted), Option(name, other))
+        if self.update == "batch" and self.order in ("restart", "random-mistake"):
+            template = "{} takes all the mistakes of a pass, but {} only one. Use {}."
             raise InputError(
-                "{} takes square roots, so cannot be exact. Use {}.",
-                Option("scale", "standard"),
-                Option("scale", "maxabs"),
+                template,
+                Option("update", "batch"),
+                Option("order", self.order),
+                Option("order", "cyclic"),
             )
         if self.kernel and self.keep == "pocket":
             raise checks.refuse("keep", self.keep, '"last", "average" or "vote" with a kernel')
@@ -147,6 +165,7 @@ class Settings:
 
 
 OPTIONS = table_of(Settings)
+DEFAULTS = {name: line.default for name, line in OPTIONS.items()}
 
 
 def check_names(given: Iterable[str], known: Mapping[str, Any], owner: str) -> None:

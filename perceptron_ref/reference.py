@@ -1,193 +1,186 @@
-"""The perceptron. This file defines the result; the C kernel has to give the same bits.
+"""The perceptron. This file needs nothing else: copy it, read it, run it.
 
-A row x is a list of numbers, or a {column: value} dict that leaves out zeros. A model is one
-weight vector w and intercept b for two classes, and one of each per class for more. Every
-operation rounds once, in the order written here. Given Fractions, nothing rounds.
-
-`threads` is for the C twin, which has the same functions. It never changes a result.
+>>> fit([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, -1, -1, +1])  # AND: two weights, then the intercept
+[3, 2, -4]
 """
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import MutableSequence, Sequence
-from math import inf
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import inf, sqrt
+from typing import Any, Protocol, Union
 
-from .backends.state import Rule, Run, Weights
-from .data.rows import Row, Rows
-from .reference_features import entries, features
-from .support.buffers import Buffer
-from .support.errors import NotFinite
-from .support.random_numbers import Random
+Vector = list[float]  # the weights, and then the intercept
+Row = Union[Sequence[float], dict[int, float]]  # a sparse row is {column: value}
 
 
-def score(w: Sequence[float], b: float, x: Row) -> float:
-    # A loop, because sum(), math.sumprod and numpy.dot each round in a way of their own.
-    total = b - b  # zero, as a float or a Fraction
+def score(w: Vector, x: Row) -> float:
+    """w[0]*x[0] + w[1]*x[1] + ... from left to right, and then the intercept w[-1]."""
+    total: float = 0  # a loop, because sum() and numpy.dot each round in a way of their own
     if type(x) is dict:
         for j, value in x.items():
             total += w[j] * value
     else:
         for weight, value in zip(w, x):
             total += weight * value
-    return total + b
+    return total + w[-1]
 
 
-def add_row(w: MutableSequence[float], step: float, x: Row) -> None:
+def update(w: Vector, step: float, x: Row, rule: Rule) -> None:
+    """w += step * x, and the intercept moves with it."""
     for j, value in entries(x):
         w[j] += step * value
+    w[-1] += step * rule.intercept_step
+
+
+def one_pass(
+    w: Vector, X: Rows, y: Signs, order: Iterable[int], rule: Rule, update: Update = update
+) -> Iterator[tuple[int, float]]:
+    """Visit the rows in this order. At each mistake, update w, and yield the row and the step."""
+    for i in order:
+        x, t = X[i], y[i]  # t is +1 or -1
+        if is_mistake(t * score(w, x), t, rule):  # in the textbook: t * score <= 0
+            step = rule.eta0 * t * rule.weight(i, t)
+            update(w, step, x, rule)
+            yield i, step
+
+
+def fit(X: Sequence[Sequence[float]], y: Signs, max_iter: int = 1000, **options: Any) -> Vector:
+    """Start at zero, and repeat until a pass makes no mistake. The options are those of Rule."""
+    w: Vector = [0] * (len(X[0]) + 1)
+    for _ in range(max_iter):
+        mistakes = list(one_pass(w, X, y, range(len(X)), Rule(**options)))
+        if not mistakes:
+            break
+    return w
+
+
+# The conventions on which textbooks differ.
+
+
+class Rule:
+    def __init__(
+        self, eta0: float = 1, margin: float = 0, tie: str = "mistake", intercept_step: float = 1
+    ) -> None:
+        self.eta0 = eta0  # the learning rate
+        self.margin = margin  # how far a row must be on its own side
+        self.tie = tie  # exactly at the margin: a "mistake", or taken as "positive" or "negative"
+        self.intercept_step = intercept_step  # 0 keeps the intercept fixed
+
+    def weight(self, i: int, t: int) -> float:
+        """How much row i counts. Row and class weights replace this method."""
+        return 1
+
+
+def is_mistake(lead: float, t: int, rule: Rule) -> bool:
+    """`lead` is how far a row of sign t is on its own side."""
+    if rule.margin < lead < inf:
+        return False
+    return finite(lead) < rule.margin or loses_tie(t > 0, rule)
 
 
 def loses_tie(is_higher_class: bool, rule: Rule) -> bool:
     return rule.tie != ("positive" if is_higher_class else "negative")
 
 
-def best_class(scores: Sequence[float], tie_is_high: bool, without: int = -1) -> int:
-    classes = [c for c in range(len(scores)) if c != without]
-    return max(reversed(classes) if tie_is_high else classes, key=scores.__getitem__)
+def decayed(eta0: float, decay: str | None, k: int) -> float:
+    """The rate of update number k, from 1."""
+    return eta0 if decay is None else eta0 / (k if decay == "1/k" else sqrt(k))
 
 
-def predicted_class(scores: Sequence[float], tie_is_high: bool) -> int:
+def finite(number: float) -> float:
+    if not -inf < number < inf:
+        raise OverflowError("A score is not finite.")
+    return number
+
+
+def entries(x: Row) -> Iterable[tuple[int, float]]:
+    """The (column, value) pairs of a row, from left to right."""
+    return x.items() if isinstance(x, dict) else enumerate(x)
+
+
+# Three or more classes. W has one w per class, and y[i] is the class of row i, from 0.
+
+
+def one_against_rest_pass(
+    W: list[Vector], X: Rows, y: Signs, order: Iterable[int], rule: Rule, update: Update = update
+) -> Iterator[tuple[int, Steps]]:
+    """One two-class perceptron per class, for which the rows of that class are +1."""
+    for i in order:
+        x, steps = X[i], []
+        for c, w in enumerate(W):
+            t = +1 if y[i] == c else -1
+            if is_mistake(t * score(w, x), t, rule):
+                steps.append((c, rule.eta0 * t * rule.weight(i, t)))
+        for c, step in steps:
+            update(W[c], step, x, rule)
+        if steps:
+            yield i, steps
+
+
+def argmax_pass(
+    W: list[Vector], X: Rows, y: Signs, order: Iterable[int], rule: Rule, update: Update = update
+) -> Iterator[tuple[int, Steps]]:
+    """The true class must lead the best other class. If not, it takes a step from that one."""
+    for i in order:
+        x, own = X[i], y[i]
+        scores = [finite(score(w, x)) for w in W]
+        rival = best_class(scores, rule.tie == "positive", without=own)
+        lead = scores[own] - scores[rival]
+        if lead < rule.margin or (lead == rule.margin and loses_tie(own > rival, rule)):
+            step = rule.eta0 * rule.weight(i, +1)
+            update(W[own], step, x, rule)
+            update(W[rival], -step, x, rule)
+            yield i, [(own, step), (rival, -step)]
+
+
+# Prediction.
+
+
+def predicted_class(scores: Sequence[float], tie_is_high: bool = False) -> int:
+    """From one score for two classes, or else one score for each class."""
     if len(scores) > 1:
         return best_class(scores, tie_is_high)
     return 1 if scores[0] > 0 or (scores[0] == 0 and tie_is_high) else 0
 
 
-def finite_scores(W: Sequence[Sequence[float]], b: Sequence[float], x: Row, i: int) -> list[float]:
-    scores = [score(w, intercept, x) for w, intercept in zip(W, b)]
-    if not all(-inf < s < inf for s in scores):
-        raise NotFinite(i)
-    return scores
+def best_class(scores: Sequence[float], tie_is_high: bool, without: int | None = None) -> int:
+    classes = [c for c in range(len(scores)) if c != without]
+    return max(reversed(classes) if tie_is_high else classes, key=scores.__getitem__)
 
 
-class Learner:
-    """Trains the weights of a run in place."""
-
-    def __init__(self, run: Run, threads: int) -> None:
-        self.run = run
-        self.X = list(features(run.rows))
-        self.vectors = list(range(len(run.weights.intercept)))
-        self.w = run.weights.views()
-        self.u = run.lag.views() if run.lag else []
-
-    def advance(self, max_visits: int, max_updates: int) -> None:
-        """Go on from where the run stands, for at most so many visits and updating visits."""
-        run = self.run
-        visit = self.visit_rivals if run.rule.argmax else self.visit
-        while run.passes_left and max_visits and max_updates:
-            start, order = run.position, run.order or range(run.length)
-            for position in range(start, min(start + max_visits, run.length)):
-                updates = visit(order[position])
-                run.visits += 1
-                if updates:
-                    run.pass_updates += updates
-                    max_updates -= 1
-                    if run.restart or not max_updates:
-                        break
-            run.position = position + 1
-            max_visits -= run.position - start
-            if run.position == run.length or (run.restart and run.pass_updates):
-                self.end_pass()
-
-    def end_pass(self) -> None:
-        run = self.run
-        run.mistakes.append(run.pass_updates)
-        # After a pass without updates, no later pass could change anything.
-        run.passes_left = run.passes_left - 1 if run.pass_updates else 0
-        run.position = run.pass_updates = 0
-        if run.shuffler and run.passes_left:
-            run.order = shuffled(run.length, run.shuffler)
-
-    def visit(self, i: int) -> int:
-        """The perceptron rule on row i, for each vector on its own. Counts the updates."""
-        rule, x, b = self.run.rule, self.seen(i), self.run.weights.intercept
-        own = self.run.targets[i] - rule.first_class  # the vector for which this row is positive
-        updates = 0
-        for c in self.vectors:
-            t = 1 if c == own else -1
-            lead = t * score(self.w[c], b[c], x)
-            if rule.margin < lead < inf:
-                continue
-            if not -inf < lead < inf:
-                raise NotFinite(i)
-            if lead < rule.margin or loses_tie(t > 0, rule):
-                self.update(c, rule.eta0 * t * self.weight(i, is_own=t > 0), i)
-                updates += 1
-        return updates
-
-    def visit_rivals(self, i: int) -> int:
-        """The argmax rule: the true class must lead the best other class by the margin."""
-        rule, own, s = self.run.rule, self.run.targets[i], self.scores(i)
-        rival = best_class(s, rule.tie == "positive", without=own)
-        lead = s[own] - s[rival]
-        if lead < rule.margin or (lead == rule.margin and loses_tie(own > rival, rule)):
-            step = rule.eta0 * self.weight(i, is_own=True)
-            self.update(own, step, i)
-            self.update(rival, -step, i)
-            return 1
-        return 0
-
-    def scores(self, i: int) -> list[float]:
-        return finite_scores(self.w, self.run.weights.intercept, self.seen(i), i)
-
-    def seen(self, i: int) -> Row:
-        """What the weights are multiplied with to score row i."""
-        return self.X[i]
-
-    def direction(self, i: int) -> Row:
-        """What a mistake on row i adds to the weights."""
-        return self.X[i]
-
-    def weight(self, i: int, is_own: bool) -> float:
-        run = self.run
-        by_class = run.own_weight if is_own else run.rest_weight
-        weight = 1 if by_class is None else by_class[run.targets[i]]
-        return weight if run.sample_weight is None else weight * run.sample_weight[i]
-
-    def update(self, c: int, step: float, i: int) -> None:
-        run, x = self.run, self.direction(i)
-        add_row(self.w[c], step, x)
-        run.weights.intercept[c] += step * run.rule.intercept_step
-        if run.lag:
-            # The weights of all earlier visits lack this update. See average().
-            for j, value in entries(x):
-                self.u[c][j] += run.visits * (step * value)
-            run.lag.intercept[c] += run.visits * (step * run.rule.intercept_step)
-        if run.log is not None:
-            run.log.append(run.visits, i, c, step)
-
-    def count_errors(self, limit: float, tie_is_high: bool) -> float:
-        """The weight of the misclassified rows, counted until it reaches the limit."""
-        rule = self.run.rule
-        errors: float = 0
-        for i, target in enumerate(self.run.targets):
-            if errors >= limit:
-                break
-            is_own = rule.argmax or target == rule.first_class
-            predicted = predicted_class(self.scores(i), tie_is_high)
-            if predicted != (target if rule.argmax else is_own):
-                errors += self.weight(i, is_own)
-        return errors
+# The averaged perceptron. An update is missing from the weights of all earlier visits, so the sum
+# of w over T visits is T*w - u, where u adds up each update times the visits before it.
 
 
-def shuffled(count: int, random: Random) -> Buffer:
-    order = array("i", range(count))
-    random.shuffle(order)
-    return order
+def update_lag(u: Vector, earlier_visits: int, step: float, x: Row, rule: Rule) -> None:
+    for j, value in entries(x):
+        u[j] += earlier_visits * (step * value)
+    u[-1] += earlier_visits * (step * rule.intercept_step)
 
 
-def average(w: Buffer, u: Buffer, visits: int) -> Buffer:
-    """The mean of the weights after each visit."""
+def average(w: Iterable[float], u: Iterable[float], visits: int) -> Vector:
     return [(visits * last - lag) / visits for last, lag in zip(w, u)]
 
 
-def scores(rows: Rows, weights: Weights, threads: int) -> Buffer:
-    """Each vector's score of each row, row after row."""
-    vectors = list(zip(weights.views(), weights.intercept))
-    return [score(w, b, x) for x in features(rows) for w, b in vectors]
+# Names for the annotations above.
 
 
-def predict(rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Buffer:
-    W, b = weights.views(), weights.intercept
-    row_scores = (finite_scores(W, b, x, i) for i, x in enumerate(features(rows)))
-    return array("i", (predicted_class(s, tie_is_high) for s in row_scores))
+class Rows(Protocol):
+    def __getitem__(self, i: int, /) -> Row: ...
+
+
+class Signs(Protocol):
+    def __getitem__(self, i: int, /) -> int: ...
+
+
+Steps = list[tuple[int, float]]  # for each class that moves, its index and its step
+Update = Callable[[Vector, float, Row, Rule], None]
+
+
+if __name__ == "__main__":
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, -1, -1, +1]
+    w: Vector = [0, 0, 0]
+    for i, step in one_pass(w, X, y, range(4), Rule()):  # a step table is a loop over a pass
+        print(f"row {i} is a mistake: step {step:+}, now w = {w}")
+    print("after all passes:", fit(X, y))

@@ -1,29 +1,27 @@
-"""The kernel perceptron. This file defines its result.
+"""The kernel perceptron. This file needs nothing else: copy it, read it, run it.
 
-The weights of a perceptron are a sum of the rows that it got wrong, so a score is a sum of dot
-products with those rows. The dual form keeps one coefficient per such support row, and may put any
-kernel in place of the dot product. Everything else is the loop of reference.py.
+A perceptron's weights are a sum of the rows that it got wrong, so its score is a sum of dot
+products with those support rows. The dual form keeps one weight per support row, and may put any
+kernel in place of the dot product. It is the ordinary rule, on the rows that `DualRows` gives.
+
+>>> fit([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, +1, +1, -1], Kernel("poly", degree=2))  # XOR
+({0: -8, 1: 6, 2: 6, 3: -5}, -1)
 """
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import exp
+from typing import NamedTuple, Union
 
-from . import reference
-from .backends.state import Kernel, Run, Weights
-from .data.rows import Row, Rows
-from .reference_features import entries, features
-from .support.buffers import Buffer
+Row = Union[Sequence[float], dict[int, float]]  # a sparse row is {column: value}
 
 
-def pairs(x: Row, z: Row) -> Iterable[tuple[float, float]]:
-    """The values of two rows, column by column. Columns that both lack would add only zeros."""
-    if not isinstance(x, dict) and not isinstance(z, dict):
-        return zip(x, z)
-    left, right = dict(entries(x)), dict(entries(z))
-    return ((left.get(j, 0.0), right.get(j, 0.0)) for j in sorted({*left, *right}))
+class Kernel(NamedTuple):
+    kind: str  # "linear", "poly" or "rbf"
+    degree: int = 3
+    gamma: float = 1.0
+    coef0: float = 1.0
 
 
 def similarity(kernel: Kernel, x: Row, z: Row) -> float:
@@ -42,41 +40,47 @@ def similarity(kernel: Kernel, x: Row, z: Row) -> float:
     return power
 
 
-class Learner(reference.Learner):
-    """A perceptron whose features are the kernel values with the support rows so far."""
+class DualRows:
+    """X as the rule sees it: row i is its similarity with each support row so far."""
 
-    def __init__(self, run: Run, threads: int) -> None:
-        super().__init__(run, threads)
-        self.slots: dict[int, int] = {}  # of each support row among the coefficients
+    def __init__(self, X: Sequence[Row], kernel: Kernel) -> None:
+        self.X, self.kernel = X, kernel
+        self.support: dict[int, int] = {}  # for each support row, the place of its weight
 
-    def seen(self, i: int) -> Row:
-        run = self.run
-        assert run.kernel
-        return [similarity(run.kernel, self.X[i], self.X[row]) for row in run.support]
+    def __getitem__(self, i: int) -> list[float]:
+        return [similarity(self.kernel, self.X[i], self.X[row]) for row in self.support]
 
-    def direction(self, i: int) -> Row:
-        """A mistake changes the row's own coefficient alone."""
-        run = self.run
-        if i not in self.slots:
-            self.slots[i] = len(run.support)
-            run.support.append(i)
-            run.make_room(len(run.support))
-            self.w, self.u = run.weights.views(), run.lag.views() if run.lag else []
-        return {self.slots[i]: 1.0}
+    def place_of(self, i: int) -> int:
+        """A mistake on row i changes this weight alone. The first one makes it a support row."""
+        return self.support.setdefault(i, len(self.support))
 
 
-def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Buffer:
-    """The kernel value of each row with each support row, row after row."""
-    Z = list(features(support))
-    return array("d", (similarity(kernel, x, z) for x in features(rows) for z in Z))
+def fit(
+    X: Sequence[Row], y: Sequence[int], kernel: Kernel, max_iter: int = 1000
+) -> tuple[dict[int, int], int]:
+    """The textbook's case: the weight of each support row, and the intercept. y is +1 or -1."""
+    rows, w, b = DualRows(X, kernel), [0] * len(X), 0
+    for _ in range(max_iter):
+        is_clean = True
+        for i, t in enumerate(y):
+            total = 0.0
+            for weight, value in zip(w, rows[i]):
+                total += weight * value
+            if t * (total + b) <= 0:
+                w[rows.place_of(i)] += t
+                b, is_clean = b + t, False
+        if is_clean:
+            break
+    return dict(zip(rows.support, w)), b
 
 
-def predict(
-    rows: Rows, support: Rows, kernel: Kernel, weights: Weights, tie_is_high: bool, threads: int
-) -> Buffer:
-    Z, W, classes = list(features(support)), weights.views(), array("i")
-    for i, x in enumerate(features(rows)):
-        values = [similarity(kernel, x, z) for z in Z]
-        scores = reference.finite_scores(W, weights.intercept, values, i)
-        classes.append(reference.predicted_class(scores, tie_is_high))
-    return classes
+def pairs(x: Row, z: Row) -> Iterable[tuple[float, float]]:
+    """The values of two rows, column by column. Columns that both lack would add only zeros."""
+    if not isinstance(x, dict) and not isinstance(z, dict):
+        return zip(x, z)
+    left, right = (row if isinstance(row, dict) else dict(enumerate(row)) for row in (x, z))
+    return ((left.get(j, 0.0), right.get(j, 0.0)) for j in sorted({*left, *right}))
+
+
+if __name__ == "__main__":
+    print(fit([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, +1, +1, -1], Kernel("poly", degree=2)))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from .backends import choose_backend
 from .data import foreign
 from .data.labels import read_labels
-from .estimators.base import Estimator
 from .support import checks
 from .support.errors import InputError
 from .support.random_numbers import Random
@@ -22,7 +21,7 @@ def _shuffled_by_class(y: Any, random_state: int) -> list[array[int]]:
     labels = read_labels(y, None)
     groups = [array("i") for _ in labels.classes]
     codes, random = labels.codes, Random(checks.seed(random_state))
-    for row in choose_backend("auto").linear.shuffled(len(codes), random):
+    for row in choose_backend("auto").shuffled(len(codes), random):
         groups[codes[row]].append(row)
     return groups
 
@@ -55,6 +54,12 @@ def stratified_folds(y: Any, cv: int, *, random_state: int = 0) -> Iterator[Spli
     rows = array("i", b"".join(map(bytes, _shuffled_by_class(y, random_state))))
     folds = checks.whole("cv", cv, 2, len(rows))
     return (_split(len(rows), rows[fold::folds]) for fold in range(folds))
+
+
+class Classifier(Protocol):
+    @property
+    def classes_(self) -> Any: ...
+    def predict(self, X: Any) -> Any: ...
 
 
 class Evaluation(NamedTuple):
@@ -91,7 +96,7 @@ class Evaluation(NamedTuple):
         return [self.counts[c, c] / totals[c] if totals[c] else None for c in self.classes]
 
 
-def evaluate(model: Estimator, batches: Iterable[tuple[Any, Any]]) -> Evaluation:
+def evaluate(model: Classifier, batches: Iterable[tuple[Any, Any]]) -> Evaluation:
     """Compare predictions with labels, over (X, y) batches: ``evaluate(model, [(X, y)])``."""
     counts: Counter[tuple[Any, Any]] = Counter()
     for X, y in batches:

@@ -60,3 +60,40 @@ EXAMPLES = [
         [[-0.5, 0.15], [-0.4, 0.05], [-0.5, -0.05], [-0.4, -0.15]], 1e-9,
     ),
 ]
+OTHER_RULES = [
+    Example(
+        'A pattern-recognition homework on the batch perceptron, public solutions',
+        [[1, 4], [2, 3], [4, 1], [3, 2]], [1, 1, -1, -1],
+        {'update': 'batch'}, [-4, 5], 0, {'coef_init': [0, 1]},
+    ),
+    Example(
+        'Duda, Hart and Stork, Pattern Classification, chapter 5, computer exercise',
+        [[0.1, 1.1], [6.8, 7.1], [-3.5, -4.1], [2, 2.7], [4.1, 2.8], [3.1, 5], [-0.8, -1.3],
+         [0.9, 1.2], [5, 6.4], [3.9, 4], [7.1, 4.2], [-1.4, -4.3], [4.5, 0], [6.3, 1.6], [4.2, 1.9],
+         [1.4, -3.2], [2.4, -4], [2.5, -6.1], [8.4, 3.7], [4.1, -2.2]], [1, 1, 1, 1, 1, 1, 1, 1, 1,
+         1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1],
+        {'update': 'batch'}, [-30.4, 34.1], 34, None, tolerance=1e-09,
+    ),
+    Example(
+        'A university tutorial on the batch perceptron; the second step turns on an exact tie',
+        [[1, 5], [2, 5], [4, 1], [5, 1]], [1, 1, -1, -1],
+        {'update': 'batch'}, [0, 11], -25, {'coef_init': [6, 3], 'intercept_init': -25},
+    ),
+    Example(
+        'Udacity, perceptron trick lesson',
+        [[4, 5]], [-1],
+        {'eta0': 0.1, 'train_tie': 'positive', 'max_updates': 1}, [2.6, 3.5], -10.1,
+        {'coef_init': [3, 4], 'intercept_init': -10, 'classes': [-1, 1]}, tolerance=1e-09,
+    ),
+    Example(
+        "Fausett's AND example, with a threshold of 0.2",
+        [[1, 1], [1, 0], [0, 1], [0, 0]], [1, -1, -1, -1],
+        {'margin': 0.2}, [2, 3], -4,
+    ),
+]
+MIT_MIDTERM = Example(
+    "MIT 6.86x, midterm problem 1, which gives the counts; this order is one that leads to them",
+    [[0, 0], [2, 0], [3, 0], [0, 2], [2, 2], [5, 1], [5, 2], [2, 4], [4, 4], [5, 5]],
+    [-1] * 5 + [1] * 5, {"order": [[0, 1, 3, 9, 2, 7, 4, 8, 5, 6]] * 30}, [4, 4], -18,
+)
+MIT_MIDTERM_COUNTS = [1, 9, 10, 5, 9, 11, 0, 3, 1, 1]

@@ -96,6 +96,8 @@ def test_lists_give_lists_and_arrays_give_arrays(backend):
             model.decision_function(form(X4)),
         ]
         assert {type(result) for result in results} == {kind}
+    for X in (X4, X4[:1], X4[:1]):  # or `predict(rows) == 1` would be False
+        assert type(model.predict(X)) is type(model.decision_function(X)) is np.ndarray
 
 
 @pytest.mark.parametrize("dtype", ["O", "i1", "u8", "f4", "?", "U3", "S3"])
@@ -128,7 +130,8 @@ BAD_DATA = [
     (None, [0, 1], "sequence of rows"),
     ([{-1: 1}, {0: 1}], [0, 1], "column -1"),
     ([{10**11: 1}, {0: 1}], [0, 1], "column 100000000000"),
-    ([{"a": 1}, {0: 1}], [0, 1], "key 'a'"),
+    ([{"a": 1}, {0: 1}], [0, 1], "Row 1 of X has the key 0"),
+    ([{1.5: 1}, {0: 1}], [0, 1], "key 1.5"),
     ([{0: 1}, [1]], [0, 1], "Row 1 of X is not a dict"),
     (X4, [0, 1], "4 row(s) but y has 2"),
     (X4, ["a"] * 4, "only one class, 'a'"),
@@ -162,6 +165,10 @@ def test_bad_data_gets_the_same_error_from_both_backends(X, y, words, options):
 BAD_OPTIONS = {
     "max_iter": [0, 1.5, True, None, "3"],
     "eta0": [0, -1, NAN, INF, "1", 10**400],
+    "decay": ["1/t", 0.5],
+    "update": ["mini", None],
+    "max_updates": [0, 1.5],
+    "positive": [7, "1", [1], NAN],
     "fit_intercept": ["no", 1.0],
     "intercept_step": [-1],
     "margin": [-1, "wide"],

@@ -1,6 +1,7 @@
 import json
 import os
 from datetime import date
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,22 @@ def test_round_trip(write, backend, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_files_of_version_1_still_open(kind):
     assert everything(load(FIXTURES / "version-1" / f"{kind}.json")) == everything(KINDS[kind])
+
+
+def test_an_option_that_a_file_lacks_takes_its_default(write):
+    document = json.loads((FIXTURES / "version-1" / "kernel.json").read_text(encoding="utf-8"))
+    del document["options"]["fit_intercept"], document["options"]["degree"]
+    model = load(write(json.dumps({**document, "checksum": None})))
+    assert (model.fit_intercept, model.degree, model.update) == (None, 3, "online")
+    document["options"]["speed"] = 1
+    with pytest.raises(ModelFileError, match="wrong options"):
+        load(write(json.dumps({**document, "checksum": None})))
+
+
+def test_exact_weights_of_thousands_of_digits(write):
+    model = Perceptron(exact=True, eta0=Fraction(10**5000 + 1, 10**5000)).fit([[0], [1]], [0, 1])
+    model.save("model.json")
+    assert (load("model.json").coef_, load("model.json").eta0) == (model.coef_, model.eta0)
 
 
 def test_packed_numbers_of_version_1_still_open():
@@ -84,7 +101,7 @@ def test_damaged_foreign_and_newer_files(write):
     for content, words in (
         (text[:300], "damaged"),
         (text.replace('"visits": 3', '"visits": 4'), "damaged .wrong checksum"),
-        (text.replace('"version": 1', '"version": 2'), "version 2.*Upgrade"),
+        (text.replace('"version": 1', '"version": 3'), "version 3.*Upgrade"),
         ("", "not a perceptron_ref model"),
         ("a,b\n1,2\n", "not a perceptron_ref model"),
         ('{"coef": [1]}', "not a perceptron_ref model"),

@@ -80,7 +80,9 @@ def test_dict_rows_may_bring_new_columns(backend):
     ],
 )
 def test_a_failed_batch_changes_nothing(backend, keep, X, y, words):
-    model = Perceptron(backend=backend, keep=keep).partial_fit(*LINE).partial_fit([[2.0]], [0])
+    model = (
+        Perceptron(backend=backend, keep=keep).partial_fit(*LINE, [0, 1]).partial_fit([[2.0]], [0])
+    )
     untouched = copy.copy(model)
     with pytest.raises(InputError, match=words):
         model.partial_fit(X, y)

@@ -169,10 +169,10 @@ def test_pocket_keeps_the_first_best(backend, classes, seed):
 
 
 def test_pocket_abandons_a_count_that_cannot_win(monkeypatch):
-    from perceptron_ref.reference import Learner
+    from perceptron_ref.backends.python import learning
 
-    scored, scores = [], Learner.scores
-    monkeypatch.setattr(Learner, "scores", lambda self, i: scored.append(i) or scores(self, i))
+    scored, class_of = [], learning.class_of
+    monkeypatch.setattr(learning, "class_of", lambda *row: scored.append(1) or class_of(*row))
     model = Perceptron(backend="python", keep="pocket", max_iter=5).fit(*datasets.overlapping())
     assert 0 < len(scored) < 0.8 * 200 * sum(model.mistakes_)
 

@@ -13,6 +13,7 @@
 #include "train.h"
 
 #include "score.h"
+#include "single.h"
 #include "vote.h"
 
 #define AS_ENTRY(result, gives, name, parameters, arguments) name,

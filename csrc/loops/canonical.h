@@ -81,6 +81,10 @@ INLINE void canonical_update(const pr_weights *weights, double *lag, int64_t c, 
                              double visits, row_view x) {
     double *coef = weights->coef;
     const int64_t vectors = weights->vectors;
+    if (vectors == 1 && !x.columns && !lag) { /* the same, in a form that vectorises */
+        for (int64_t j = 0; j < x.count; j++) coef[j] += step * x.values[j];
+        return;
+    }
     for (int64_t j = 0; j < x.count; j++) {
         const int64_t at = (x.columns ? x.columns[j] : j) * vectors + c;
         const double change = step * x.values[j];
@@ -96,9 +100,13 @@ static void copy_vectors(const double *from, int64_t from_stride, double *to, in
         for (int64_t c = 0; c < vectors; c++) to[j * to_stride + c] = from[j * from_stride + c];
 }
 
+INLINE double mean_of(double last, double lag, double visits) {
+    return (visits * last - lag) / visits;
+}
+
 static void average(const double *last, const double *lag, int64_t count, double visits,
                     double *out) {
-    for (int64_t j = 0; j < count; j++) out[j] = (visits * last[j] - lag[j]) / visits;
+    for (int64_t j = 0; j < count; j++) out[j] = mean_of(last[j], lag[j], visits);
 }
 
 /* The index of the largest score, leaving out `skipped`. */

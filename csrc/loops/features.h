@@ -1,4 +1,4 @@
-/* From stored rows to float64 features. The twin of reference_features.py. */
+/* From stored rows to float64 features. The twin of backends/python/features.py. */
 
 typedef struct {
     const double *values;

@@ -1,4 +1,4 @@
-/* The decisions of visit() and visit_rivals() in reference.py, made on brackets. */
+/* The decisions of the passes in reference.py, made on brackets. */
 
 INLINE int is_mistake(const pr_rule *rule, double lead, int is_higher_class) {
     if (LIKELY(lead != rule->margin)) return lead < rule->margin;
@@ -52,7 +52,7 @@ INLINE int64_t correct_rivals(const int method, const int64_t vectors, pr_run *r
     /* By now the lower ends lead to the decisions that the canonical scores would. */
     const int64_t rival = best_of(low, vectors, own, rule->tie == PR_TIE_POSITIVE);
     if (!is_mistake(rule, low[own] - low[rival], own > rival)) return 0;
-    const double step = rule->eta0 * weight_of(run, now->row, 1);
+    const double step = rate_of(run) * weight_of(run, now->row, 1);
     update(method, run, work, now, own, step);
     update(method, run, work, now, rival, -step);
     return 1;

@@ -158,11 +158,3 @@ static int64_t count_errors(const pr_run *run, int64_t start, int64_t stop, cons
     *errors = total;
     return PR_FINE;
 }
-
-static int predict_row(const pr_rows *rows, const pr_model *model, const char *row) {
-    double buffer[PR_SINGLE_WIDTH + 16], all[PR_SINGLE_VECTORS];
-    pr_rows one = *rows;
-    one.values = row;
-    canonical_scores(&model->weights, any_row(&one, 0, buffer), all);
-    return class_of(all, model->weights.vectors, model->tie_is_high);
-}

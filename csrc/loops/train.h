@@ -1,4 +1,4 @@
-/* The training loop, the twin of advance() in reference.py.
+/* The training loop, the twin of the passes in reference.py.
  *
  * A visit brackets each score, tightens the brackets until they settle the rule, and updates.
  * The loop is written once. `method`, a constant in each copy, says where brackets come from. */
@@ -94,6 +94,8 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
             if (LIKELY(updates == 0)) continue;
             if (updates < 0) return now.row;
             run->pass_updates += updates;
+            if (!run->judges) run->updates += updates;
+            if (run->counts) run->counts[now.row] += updates;
             if (--updates_left == 0 || run->restart || !has_room(run)) break;
         }
         run->position = position;
@@ -134,28 +136,39 @@ static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, voi
         method == NARROW ? (one ? narrow_one : narrow_many)(run, &work, max_visits, max_updates)
                          : (one ? float64_one : float64_many)(run, &work, max_visits, max_updates);
     apply_pending(run, &work, work.pending_count);
-    copy_weights(run, &work, 1);
+    if (!run->judges) copy_weights(run, &work, 1);
     return fault;
 }
 
-/* One pass over one row. Changes below 1e250 cannot take a finite weight to infinity, so there
- * is never anything to undo. */
-static int learn_row(pr_run *run, int64_t *visits, const char *row, int32_t target) {
-    double buffer[PR_SINGLE_WIDTH + 16], scores[PR_SINGLE_VECTORS];
-    run->rows.values = row;
-    run->targets = &target;
-    visit now = {0, 0, *visits, any_row(&run->rows, 0, buffer)};
-    int tame = run->rule.eta0 * MAX(weight_of(run, 0, 0), weight_of(run, 0, 1)) < 1e100 &&
-               fabs(run->rule.intercept_step) < 1e100;
-    for (int64_t j = 0; j < now.x.count; j++) tame &= fabs(now.x.values[j]) < 1e100;
-    workspace work = {0};
-    work.low = scores;
-    canonical_scores(&run->weights, now.x, scores);
-    const int64_t updates = tame ? correct(CANONICAL, run->weights.vectors, run, &work, &now) : -1;
-    run->targets = NULL;
-    if (updates >= 0) {
-        ++*visits;
-        run->mistakes[0] = updates;
+static int64_t judge(const pr_run *run, int64_t start, int64_t stop, pr_log *log, void *space) {
+    int64_t updates;
+    pr_run own = *run;
+    own.log = *log;
+    own.judges = 1;
+    own.counts = NULL;
+    own.position = own.visits = start;
+    own.length = stop;
+    own.mistakes = &updates;
+    own.passes_left = own.passes_room = 1;
+    own.passes_ended = own.ahead_start = own.ahead_stop = 0;
+    const int64_t fault = advance(&own, stop - start, INT64_MAX, space);
+    log->count = own.log.count;
+    return fault;
+}
+
+static void take_steps(pr_run *run, const pr_log *steps, int64_t first, int64_t last, void *space) {
+    arena from = arena_at(space);
+    workspace work = take_workspace(&from, run);
+    for (int64_t entry = first; entry < last; entry++) {
+        const int64_t c = steps->vector[entry];
+        visit now = {steps->row[entry], 0, run->visits, {NULL, NULL, 0}};
+        if (entry + 8 < last) prefetch_row(&run->rows, steps->row[entry + 8]);
+        if (run->kernel) {
+            change_weights(DUAL, run, &work, &now, c, steps->step[entry]);
+        } else {
+            features_of(run, &work, &now);
+            change_weights(CANONICAL, run, &work, &now, c, steps->step[entry]);
+        }
+        if (run->counts) run->counts[now.row] += !run->rule.argmax || c == run->targets[now.row];
     }
-    return (int)updates;
 }

@@ -95,8 +95,8 @@ static void update_dual(pr_run *run, workspace *work, const visit *now, int64_t 
     }
 }
 
-INLINE void update(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
-                   double step) {
+INLINE void change_weights(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
+                           double step) {
     const double earlier = (double)now->earlier_visits;
     if (method == DUAL)
         update_dual(run, work, now, c, step);
@@ -109,6 +109,11 @@ INLINE void update(const int method, pr_run *run, workspace *work, visit *now, i
     const double change = step * run->rule.intercept_step;
     run->weights.intercept[c] += change;
     if (run->lag.coef) run->lag.intercept[c] += earlier * change;
+}
+
+INLINE void update(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
+                   double step) {
+    if (LIKELY(!run->judges)) change_weights(method, run, work, now, c, step);
     pr_log *log = &run->log;
     if (log->visit) {
         log->visit[log->count] = now->earlier_visits;
@@ -116,6 +121,12 @@ INLINE void update(const int method, pr_run *run, workspace *work, visit *now, i
         log->vector[log->count] = (int32_t)c;
         log->step[log->count++] = step;
     }
+}
+
+INLINE double rate_of(const pr_run *run) {
+    if (LIKELY(run->rule.decay == PR_CONSTANT)) return run->rule.eta0;
+    const double k = (double)(run->updates + 1);
+    return run->rule.eta0 / (run->rule.decay == PR_OVER_K ? k : sqrt(k));
 }
 
 INLINE double weight_of(const pr_run *run, int64_t row, int is_own) {
@@ -128,6 +139,5 @@ INLINE double weight_of(const pr_run *run, int64_t row, int is_own) {
 /* The update of one vector on its own, for a row with the sign of t. */
 INLINE void update_alone(const int method, pr_run *run, workspace *work, visit *now, int64_t c,
                          double t) {
-    update(method, run, work, now, c,
-           copysign(run->rule.eta0, t) * weight_of(run, now->row, t > 0));
+    update(method, run, work, now, c, copysign(rate_of(run), t) * weight_of(run, now->row, t > 0));
 }

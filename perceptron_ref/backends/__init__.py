@@ -3,37 +3,20 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING
 
-from .. import reference, reference_features, reference_kernel, reference_vote
-from ..support.errors import BackendError
-
-if TYPE_CHECKING:
-    from .c.single_rows import SingleRows
-
-BACKEND_NAMES = ("auto", "python", "c")
-
-
-class Backend:
-    """The reference's modules, or others with the same functions."""
-
-    name = "python"
-    description = "the reference, on the standard library"
-    linear = reference
-    dual = reference_kernel
-    vote = reference_vote
-    features = reference_features
-    single_rows: type[SingleRows] | None = None  # a shorter way to the same result for one row
-
-
-PYTHON = Backend()
+from ..support.errors import BackendError, Option
+from .protocol import Backend as Backend
 
 
 @cache
-def _c_backend() -> Backend | str:
-    """The C backend, or why it does not work here."""
+def _backend(name: str) -> Backend | str:
+    """The backend, or why it does not work here. Each is loaded only when it is first asked for."""
+    if name == "python":
+        from . import python
+
+        return python
     try:
-        from .c import bridge, features, kernel, linear, single_rows, vote
+        from . import c
     except ImportError as error:
         if error.name == "_cffi_backend":
             return 'cffi is not installed. In the source folder, run: pip install ".[c]"'
@@ -43,33 +26,27 @@ def _c_backend() -> Backend | str:
             f"{reason}. With a C compiler installed, run in the source folder: "
             'pip install -e ".[c]"'
         )
-    backend = Backend()
-    vars(backend).update(linear=linear, dual=kernel, vote=vote, features=features)
-    backend.name = "c"
-    backend.description = f"the C kernel, using {bridge.available_paths()[-1]} instructions"
-    backend.single_rows = single_rows.SingleRows
-    return backend
+    return c
 
 
 def choose_backend(name: str, exact: bool = False) -> Backend:
-    if name == "python" or (exact and name == "auto"):
-        return PYTHON
-    if exact:
-        raise BackendError('exact=True needs Python\'s fractions. Use backend="python" or "auto".')
-    found = _c_backend()
-    if isinstance(found, Backend):
-        return found
+    if exact and name == "c":
+        template = "{} needs Python's fractions. Use {}."
+        raise BackendError(template, Option("exact", True), Option("backend", "python"))
     if name == "auto":
-        return PYTHON
-    raise BackendError(f'The backend "c" is not available: {found}')
+        name = "python" if exact or isinstance(_backend("c"), str) else "c"
+    found = _backend(name)
+    if isinstance(found, str):
+        raise BackendError(f'The backend "c" is not available: {found}')
+    return found
 
 
 def available_backends() -> list[str]:
     """The names of the backends that work here."""
-    return ["python", "c"] if isinstance(_c_backend(), Backend) else ["python"]
+    return ["python"] if isinstance(_backend("c"), str) else ["python", "c"]
 
 
 def describe_backends() -> dict[str, str]:
     """For each backend, what it is or why it does not work here."""
-    found = _c_backend()
-    return {"python": PYTHON.description, "c": getattr(found, "description", str(found))}
+    found = {name: _backend(name) for name in ("python", "c")}
+    return {name: own if isinstance(own, str) else own.description for name, own in found.items()}

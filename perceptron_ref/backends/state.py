@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, MutableSequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..data.rows import Rows
-from ..support.buffers import Buffer, HoldsBuffers, copied, numbers, zero_numbers
+from ..reference_kernel import Kernel
+from ..support.buffers import Floats, Growing, Ints, copied, numbers, view, zero_numbers, zeros
 from ..support.random_numbers import Random
+
+UNLIMITED = 2**62
 
 
 class Rule(NamedTuple):
     eta0: float
+    decay: str | None
     margin: float
     intercept_step: float  # 0 keeps the intercept fixed
     tie: str  # "mistake", "positive" or "negative"
@@ -20,108 +25,101 @@ class Rule(NamedTuple):
     first_class: int  # without argmax, vector c tells class first_class + c from the rest
 
 
-class Kernel(NamedTuple):
-    kind: str  # "linear", "poly" or "rbf"
-    degree: int
-    gamma: float
-    coef0: float
-
-
-class _Strided:
-    """What ``memoryview[start::step]`` is for arrays, for lists."""
-
-    def __init__(self, items: list[float], start: int, step: int) -> None:
-        self.items, self.start, self.step = items, start, step
-
-    def __getitem__(self, j: int) -> float:
-        return self.items[self.start + j * self.step]
-
-    def __iter__(self) -> Iterator[float]:
-        return iter(self.items[self.start :: self.step])
-
-    def __setitem__(self, j: int, value: float) -> None:
-        self.items[self.start + j * self.step] = value
-
-
-class Weights(HoldsBuffers):
+class Weights:
     """Weight vectors and their intercepts.
 
     `coef` is width x vectors, so the weights that one feature touches are neighbours.
     """
 
-    def __init__(self, coef: Buffer, intercept: Buffer) -> None:
-        self.coef = coef
+    def __init__(self, coef: Floats, intercept: Floats) -> None:
+        self.coef = self.room = coef  # `room` starts with `coef`, and has zeros to spare
         self.intercept = intercept
+        self.vectors = len(intercept)
+        self.is_exact = isinstance(intercept, list)
 
     @classmethod
     def zeros(cls, width: int, vectors: int, exact: bool) -> Weights:
         return cls(zero_numbers(width * vectors, exact), zero_numbers(vectors, exact))
 
     @classmethod
-    def side_by_side(cls, parts: list[Weights]) -> Weights:
-        if len(parts) == 1:
-            return parts[0]
-        vectors = [part.vector(c) for part in parts for c in range(len(part.intercept))]
-        exact = isinstance(parts[0].coef, list)
-        coef = copied(zero_numbers(parts[0].width * len(vectors), exact))
-        for c, vector in enumerate(vectors):
+    def of(
+        cls, vectors: Sequence[Iterable[float]], intercept: Iterable[float], exact: bool
+    ) -> Weights:
+        coef: Floats = numbers((), exact)
+        for c, vector in enumerate(numbers(vector, exact) for vector in vectors):
+            coef = coef if c else zero_numbers(len(vector) * len(vectors), exact)
             coef[c :: len(vectors)] = vector
-        return cls(coef, numbers((b for part in parts for b in part.intercept), exact))
+        return cls(coef, numbers(intercept, exact))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Weights, (copied(self.coef), copied(self.intercept))
 
     @property
     def width(self) -> int:
-        return len(self.coef) // len(self.intercept)
+        return len(self.coef) // self.vectors
 
-    def vector(self, c: int) -> Buffer:
+    def vector(self, c: int) -> Growing[float]:
         """A copy of vector c."""
-        return copied(self.coef[c :: len(self.intercept)])
+        return copied(self.coef[c :: self.vectors])
 
     def only(self, c: int) -> Weights:
         return Weights(self.vector(c), copied(self.intercept[c : c + 1]))
 
-    def views(self) -> list[MutableSequence[float]]:
-        """Each vector, changeable in place."""
-        vectors = len(self.intercept)
-        if vectors == 1:
-            return [self.coef]
-        views: list[Any] = [
-            _Strided(self.coef, c, vectors)
-            if isinstance(self.coef, list)
-            else memoryview(self.coef)[c::vectors]
-            for c in range(vectors)
-        ]
-        return views
-
     def copy(self) -> Weights:
         return Weights(copied(self.coef), copied(self.intercept))
 
-    def resized(self, width: int) -> Weights:
-        """A copy with its vectors cut, or padded with zeros, to `width`."""
-        size = width * len(self.intercept)
-        coef = copied(self.coef[:size])
-        coef.extend(copied(zero_numbers(size - len(coef), isinstance(coef, list))))
+    def take(self, columns: Iterable[int] | None) -> Weights:
+        """A copy of the weights of these features, or of all."""
+        if columns is None:
+            return self.copy()
+        coef, vectors = numbers((), self.is_exact), self.vectors
+        for j in columns:
+            coef.extend(copied(self.coef[j * vectors : (j + 1) * vectors]))
         return Weights(coef, copied(self.intercept))
+
+    def put(self, columns: Iterable[int] | None, taken: Weights) -> None:
+        """The reverse of `take`."""
+        size = len(self.coef) if columns is None else self.vectors
+        for k, j in enumerate([0] if columns is None else columns):
+            self.coef[j * size : (j + 1) * size] = copied(taken.coef[k * size : (k + 1) * size])
+        self.intercept[:] = copied(taken.intercept)
+
+    def resize(self, width: int) -> None:
+        """Adds or drops features whose weights are 0. On average it costs only what is added."""
+        size = width * self.vectors
+        if self.is_exact:
+            self.coef[size:] = zero_numbers(size - len(self.coef), exact=True)
+            return
+        if size > len(self.room):
+            room = zeros("d", 2 * size)
+            view(room)[: len(self.coef)] = view(self.coef)
+            self.room = room
+        self.coef = view(self.room)[:size]
 
 
 class Log:
     """Changes of one weight vector each: at which visit, by which row, to which vector, how far."""
 
     def __init__(self, exact: bool = False) -> None:
-        self.visit = array("q")
-        self.row = array("i")
-        self.vector = array("i")
+        self.visit: Growing[int] = array("q")
+        self.row: Growing[int] = array("i")
+        self.vector: Growing[int] = array("i")
         self.step = numbers((), exact)
 
     def __len__(self) -> int:
         return len(self.visit)
 
     @property
-    def fields(self) -> tuple[Buffer, Buffer, Buffer, Buffer]:
+    def fields(self) -> tuple[Growing[Any], ...]:
         return self.visit, self.row, self.vector, self.step
 
     def append(self, *entry: float) -> None:
         for field, value in zip(self.fields, entry):
             field.append(value)
+
+    def extend(self, fields: Iterable[Iterable[Any]]) -> None:
+        for field, more in zip(self.fields, fields):
+            field.extend(more)
 
     def truncate(self, count: int) -> None:
         for field in self.fields:
@@ -139,41 +137,78 @@ class Ballot(NamedTuple):
     argmax: bool
 
 
+Shuffler = Callable[[int, Random], Ints]
+
+
+class Passes:
+    """When training stops, and how its passes are shuffled."""
+
+    def __init__(self, most: int, order: object = "cyclic", seed: int = 0) -> None:
+        self.most = self.left = min(most, UNLIMITED)
+        self.mistakes = array("q")  # the updates of each finished pass
+        self.reshuffles = order == "shuffle"
+        self.shuffles = self.reshuffles or order == "shuffle-once"
+        self.seed, self.random = seed, Random(seed)
+
+    def order(self, count: int, shuffled: Shuffler) -> Ints | None:
+        """For the next `count` rows of this pass. None is all of them in turn."""
+        return shuffled(count, self.random) if self.shuffles else None
+
+    def end(self, updates: int) -> None:
+        self.mistakes.append(updates)
+        # After a pass without updates, no later pass could change anything.
+        self.left = self.left - 1 if updates else 0
+        if self.shuffles and not self.reshuffles:
+            self.random = Random(self.seed)
+
+    def skipped_visits(self, visits_per_pass: int) -> int:
+        """Those that the stop after a clean pass saved. They count in a mean or a vote."""
+        return 0 if self.mistakes[-1] else (self.most - len(self.mistakes)) * visits_per_pass
+
+
 class Run:
     """A training run: the examples, the rule, the weights, and how far it has come."""
 
-    sample_weight: Buffer = None  # one per row
-    own_weight: Buffer = None  # one per class, for its rows as positive examples
-    rest_weight: Buffer = None  # one per class, for its rows as negative examples
+    sample_weight: Floats | None = None  # one per row
+    own_weight: Floats | None = None  # one per class, for its rows as positive examples
+    rest_weight: Floats | None = None  # one per class, for its rows as negative examples
     lag: Weights | None = None  # the u of the averaging formula
     log: Log | None = None
-    order: Buffer = None  # the rows of the current pass; None is all of them in turn
-    shuffler: Random | None = None  # reorders the rows after each pass
+    order: Ints | None = None  # the rows of the current pass; None is all of them in turn
     restart = False  # an update ends the pass
     kernel: Kernel | None = None
-    support: Buffer = None  # for a kernel run, the row behind each weight
 
     def __init__(
-        self, rows: Rows, targets: Buffer, rule: Rule, weights: Weights, passes: int
+        self, rows: Rows, targets: Ints, rule: Rule, weights: Weights, passes: Passes
     ) -> None:
         self.rows = rows
         self.targets = targets  # the class index of each row
         self.rule = rule
         self.weights = weights
-        self.passes_left = passes
+        self.passes = passes
+        self.support = array("i")  # for a kernel run, the row behind each weight
+        self.counts: list[Ints] = []  # the updates by each row, in parts that add up; or nothing
         self.position = 0  # in the current pass
-        self.visits = 0
-        self.pass_updates = 0
-        self.mistakes = array("q")  # the updates of each finished pass
+        self.visits = self.updates = self.pass_updates = 0
 
     @property
     def length(self) -> int:
         """The visits of a whole pass."""
         return self.rows.count if self.order is None else len(self.order)
 
+    def end_pass(self, shuffled: Shuffler) -> None:
+        self.passes.end(self.pass_updates)
+        self.position = self.pass_updates = 0
+        if self.passes.left and self.passes.reshuffles:
+            self.order = self.passes.order(self.rows.count, shuffled)
+
     def make_room(self, support: int) -> None:
         """Lets the weights of a kernel run hold that many coefficients. The spare ones are 0."""
         if self.weights.width < support:
-            width = min(2 * support, self.rows.count + 1)
-            self.weights = self.weights.resized(width)
-            self.lag = self.lag and self.lag.resized(width)
+            for weights in filter(None, (self.weights, self.lag)):
+                weights.resize(min(2 * support, self.rows.count + 1))
+
+
+def mistakes_of(runs: Iterable[Run]) -> array[int]:
+    """The updates in each pass, of runs that share out the classes."""
+    return array("q", map(sum, zip_longest(*(run.passes.mistakes for run in runs), fillvalue=0)))

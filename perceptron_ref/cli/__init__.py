@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 import re
 import sys
 import warnings
@@ -105,6 +106,8 @@ def _problem(error: Exception, arguments: Namespace, closed: list[str]) -> str |
     if isinstance(error, OSError):
         if error.errno == errno.EBADF and closed:
             return f"The command was started with its {' and '.join(closed)} closed."
+        if isinstance(error, PermissionError) and os.path.isdir(error.filename or ""):
+            return f"{error.filename}: Is a directory."  # which Windows does not say
         place = f"{error.filename}: " if error.filename else ""
         return f"{place}{error.strerror or error}."
     if isinstance(error, ValueError) and "int_max_str_digits" in str(error):

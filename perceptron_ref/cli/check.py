@@ -35,9 +35,6 @@ def define(parser: Parser) -> None:
         "--digits", type=int, metavar="N", help="the decimals that they were rounded to"
     )
     parser.add_argument(
-        "--positive", metavar="LABEL", help="the class that is +1 (default: try both)"
-    )
-    parser.add_argument(
         "--doubled", action=BooleanOptionalAction, help="whether the step is twice --eta0"
     )
     parser.add_training(None)
@@ -48,7 +45,7 @@ def run(arguments: Namespace) -> int:
     if (arguments.coef is None) == (arguments.steps is None):
         raise InputError("Give the claim with either --coef or --steps.")
     pinned = shared.model_options(arguments, table.y)
-    doubled = arguments.doubled
+    doubled, positive = arguments.doubled, pinned.pop("positive", None)
     if arguments.preset:
         options, defaults = (
             Perceptron.preset(arguments.preset, **pinned).get_params(),
@@ -67,8 +64,9 @@ def run(arguments: Namespace) -> int:
         intercept=arguments.intercept,
         steps=arguments.steps and _read_steps(arguments.steps),
         digits=arguments.digits,
-        positive=arguments.positive
-        and shared.find_label(arguments.positive, table.y, "--positive"),
+        positive=None
+        if positive is None
+        else shared.find_label(str(positive), table.y, "--positive"),
         doubled=doubled,
         **shared.start(arguments, table.y),
         **pinned,

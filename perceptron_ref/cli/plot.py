@@ -6,7 +6,6 @@ from argparse import Namespace
 from typing import Any
 
 from .. import InputError, load, stratified_split
-from .. import plot as pictures
 from . import shared
 from .messages import say
 from .parser import (
@@ -40,6 +39,8 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from .. import plot as pictures  # not above, so that --help works without matplotlib
+
     shared.check_output(arguments.output, arguments.file, *filter(None, [arguments.model]))
     moves = pictures.is_animation(arguments.output)
     model = arguments.model and load(

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from ..support.buffers import Buffer, code_of
+from ..support.buffers import Buffer, Floats, Ints, code_of, retyped
 from ..support.errors import InputError, InputTypeError, brief
 from ..support.limits import MAX_COLUMNS, MAX_ROWS, check_size
 from .rows import Rows
@@ -31,12 +31,12 @@ def is_foreign(value: object) -> bool:
     return hasattr(value, "__array__") or hasattr(value, "tocsr")
 
 
-def only_row(X: Any, shape: tuple[int, int]) -> bytes | None:
-    """The bytes of X, if it is a plain float64 array of this shape."""
+def only_row(X: Any, shape: tuple[int, int]) -> bytes:
+    """The bytes of X, which must be a plain float64 array of this shape."""
     numpy = sys.modules.get("numpy")
     if numpy and type(X) is numpy.ndarray and X.shape == shape and X.dtype == numpy.float64:
         return X.tobytes()  # type: ignore[no-any-return]
-    return None
+    raise TypeError
 
 
 def only_label(y: Any) -> list[Any]:
@@ -49,14 +49,14 @@ def as_nested_lists(value: Any) -> Any:
     return _numpy().asarray(value).tolist() if hasattr(value, "__array__") else value
 
 
-def _flat(values: Any, code: str) -> Buffer:
+def _flat(values: Any, code: str) -> Buffer[Any]:
     """A one-dimensional view, copied only if the type or the layout demands it."""
     if values.dtype != code or not values.flags.carray:
         values = _numpy().require(values, code, ["C", "A"])
-    return memoryview(values.reshape(-1).view("B")).cast(code)  # type: ignore[call-overload]
+    return retyped(memoryview(values.reshape(-1).view("B")), code)
 
 
-def read_finite_vector(value: Any) -> Buffer:
+def read_finite_vector(value: Any) -> Floats | None:
     """A float64 buffer if this is an array of finite numbers in one dimension, else None."""
     if not hasattr(value, "__array__"):
         return None
@@ -244,7 +244,7 @@ def label_column(y: Any) -> tuple[Any, bool]:
     return y.reshape(-1), y.ndim == 2
 
 
-def factorize(y: Any) -> tuple[list[Any], Buffer, str | None]:
+def factorize(y: Any) -> tuple[list[Any], Ints | None, str | None]:
     """The distinct labels, the index of each row's among them, and a dtype to give them back in.
 
     Where only Python can tell the labels apart, it returns them all and no indices.
@@ -280,7 +280,7 @@ def factorize(y: Any) -> tuple[list[Any], Buffer, str | None]:
     return distinct.tolist(), _flat(distinct.searchsorted(y), "i"), y.dtype.char
 
 
-def number_array(values: Buffer, *shape: int) -> Any:
+def number_array(values: Buffer[Any], *shape: int) -> Any:
     """An array that takes over the buffer. Fractions give an array of objects."""
     np = _numpy()
     if isinstance(values, list):

@@ -11,7 +11,8 @@ from math import isfinite
 from operator import index
 from typing import Any, NamedTuple
 
-from ..support.buffers import Buffer, as_number, numbers, zeros
+from ..support import buffers
+from ..support.buffers import Floats, as_number, numbers, retyped, zeros
 from ..support.checks import is_real
 from ..support.errors import InputError, InputTypeError, brief
 from ..support.limits import MAX_COLUMNS, MAX_ROWS, check_size
@@ -30,11 +31,30 @@ class Data(NamedTuple):
     names: list[str] | None = None
     open_width: bool = False  # the rows do not say how many columns there are
     schema: Schema | None = None
+    new_names: list[str] | None = None  # keys of dict rows that took the next columns
 
 
-def read_rows(X: Any, exact: bool = False) -> Data:
-    """X as rows. That its numbers are finite is checked by whoever reads them all."""
-    data = _read_any(X, exact)
+RecordReader = Callable[[Mapping[str, Any]], dict[int, float]]
+
+
+class Reading(NamedTuple):
+    exact: bool
+    column_of: Mapping[str, int]
+    row_of_record: RecordReader | None
+
+
+def read_rows(
+    X: Any,
+    exact: bool = False,
+    column_of: Mapping[str, int] | None = None,
+    row_of_record: RecordReader | None = None,
+) -> Data:
+    """X as rows. That its numbers are finite is checked by whoever reads them all.
+
+    A dict with text for keys is a raw record if there is a reader for those, and else names its
+    features. Names that `column_of` lacks take the columns after its own.
+    """
+    data = _read_any(X, Reading(exact, column_of or {}, row_of_record))
     rows = data.rows
     if rows.count == 0:
         raise InputError("X is empty: it has 0 rows. Give at least one row.")
@@ -53,21 +73,6 @@ def rereadable(given: Any) -> Any:
     return list(given) if isinstance(given, Iterator) else given
 
 
-def single_row_reader(width: int) -> Callable[[Any], bytes | None]:
-    """A quick test for an X that is one plain row. It gives the row as float64 bytes, or None."""
-    pack, shape = struct.Struct(f"{width}d").pack, (1, width)
-
-    def read(X: Any) -> bytes | None:
-        if type(X) is not list:
-            return foreign.only_row(X, shape)
-        try:
-            return pack(*X[0]) if len(X) == 1 and type(X[0]) in (list, tuple) else None
-        except (struct.error, OverflowError):
-            return None
-
-    return read
-
-
 def no_features(count: int) -> InputError:
     return InputError(
         f"X is empty: it has 0 feature(s) (shape=({count}, 0)) while a minimum of 1 is required."
@@ -79,44 +84,44 @@ def not_finite(value: float, row: int, column: int) -> InputError:
     return InputError(f"X has {what} at row {row}, column {column}. Replace it or drop the row.")
 
 
-def _read_any(X: Any, exact: bool) -> Data:
+def _read_any(X: Any, reading: Reading) -> Data:
     if type(X) in (list, tuple):
-        return _read_iterable(X, exact)
+        return _read_iterable(X, reading)
     if isinstance(X, Matrix):
         schema = X.schema
         names = schema.feature_names if schema and schema.names_matter else None
         return Data(X.rows, False, names, X.rows.is_sparse, schema)
     if foreign.is_foreign(X):
         found, names = foreign.read_matrix(X)
-        data = Data(found) if isinstance(found, Rows) else _read_iterable(found, exact)
-        return Data(data.rows, True, names)
+        data = Data(found) if isinstance(found, Rows) else _read_iterable(found, reading)
+        return data._replace(as_arrays=True, names=names)
     if isinstance(X, NOT_SEQUENCES):
         hint = " To read a file, use read_csv." if isinstance(X, str) else ""
         raise InputTypeError(f"X must be a sequence of rows, not {brief(X)}.{hint}")
     try:
         view = memoryview(X)
     except TypeError:
-        return _read_iterable(X, exact)
-    return _read_buffer(view, exact)
+        return _read_iterable(X, reading)
+    return _read_buffer(view, reading)
 
 
-def _read_buffer(view: memoryview, exact: bool) -> Data:
+def _read_buffer(view: memoryview, reading: Reading) -> Data:
     if view.shape is None or view.ndim != 2:
         raise InputError(f"X must have 2 dimensions, but it has {view.ndim}. {RESHAPE}")
     count, width = view.shape
     if not count * width:
         return Data(Rows(array("d"), count, width))
     if view.format in ("d", "f", "B") and view.c_contiguous:
-        return Data(Rows(view.cast("B").cast(view.format), count, width))  # type: ignore[call-overload]
+        return Data(Rows(retyped(view.cast("B"), view.format), count, width))
     layout = f"{view.format[:-1]}{width}{view.format[-1]}"
     try:
-        return _read_iterable(list(struct.iter_unpack(layout, view.tobytes())), exact)
+        return _read_iterable(list(struct.iter_unpack(layout, view.tobytes())), reading)
     except struct.error:
         raise InputTypeError(f"X must hold numbers, not items of format {view.format!r}.") from None
 
 
-def _read_iterable(X: Any, exact: bool) -> Data:
-    if type(X) in (list, tuple) and X and not exact and set(map(type, X)) <= {list, tuple}:
+def _read_iterable(X: Any, reading: Reading) -> Data:
+    if type(X) in (list, tuple) and X and not reading.exact and set(map(type, X)) <= {list, tuple}:
         with suppress(struct.error, OverflowError):  # then the loop below names the place
             return Data(_pack_lists(X))
     try:
@@ -125,8 +130,8 @@ def _read_iterable(X: Any, exact: bool) -> Data:
         raise InputTypeError(f"X must be a sequence of rows, not {brief(X)}.") from None
     for first in rows:
         if isinstance(first, Mapping):
-            return Data(_read_dicts(chain([first], rows), exact), open_width=True)
-        return Data(_read_sequences(chain([first], rows), exact))
+            return _read_dicts(chain([first], rows), reading)
+        return Data(_read_sequences(chain([first], rows), reading.exact))
     return Data(Rows(array("d"), 0, 0))
 
 
@@ -136,7 +141,7 @@ def _pack_lists(X: list[Any]) -> Rows:
         raise struct.error
     pack, values = struct.Struct(f"{width}d").pack, zeros("d", len(X) * width)
     step = 1 + 4096 // width  # a piece at a time stays in the cache
-    with memoryview(values).cast("B") as out:
+    with buffers.view(values).cast("B") as out:
         for start in range(0, len(X), step):
             piece = b"".join(starmap(pack, X[start : start + step]))
             out[8 * width * start : 8 * width * start + len(piece)] = piece
@@ -163,32 +168,46 @@ def _read_sequences(rows: Iterator[Any], exact: bool) -> Rows:
     return Rows(values, count, width)
 
 
-def _read_dicts(rows: Iterator[Any], exact: bool) -> Rows:
+def _read_dicts(rows: Iterator[Any], reading: Reading) -> Data:
+    exact, known, row_of_record = reading
     values, columns, lengths = numbers((), exact), array("i"), [0]
-    width = 0
+    fresh: dict[str, int] = {}
+    is_named = None
     for i, row in enumerate(rows):
         if not isinstance(row, Mapping):
             raise InputTypeError(f"Row {i} of X is not a dict like row 0. Use one kind of row.")
-        try:
-            keys = sorted(map(index, row))
-        except TypeError:
-            key = next(key for key in row if not hasattr(key, "__index__"))
-            raise InputTypeError(
-                f"Row {i} of X has the key {brief(key)}. Keys must be column numbers, from 0."
-            ) from None
+        if is_named is None and row:
+            is_named = isinstance(next(iter(row)), str)
+        for key in row if not set(map(type, row)) <= {str if is_named else int} else ():
+            if not (isinstance(key, str) if is_named else hasattr(key, "__index__")):
+                raise InputTypeError(
+                    f"Row {i} of X has the key {brief(key)}. Make all keys names, or all column "
+                    "numbers from 0."
+                )
+        if is_named and row_of_record:
+            try:
+                row = row_of_record(row)
+            except InputError as error:
+                raise type(error)("Row {} of X: {}", i, error) from None
+        elif is_named:
+            for name in sorted([name for name in row if name not in known and name not in fresh]):
+                fresh[str(name)] = len(known) + len(fresh)
+            row = {known[name] if name in known else fresh[name]: row[name] for name in row}
+        keys = sorted(map(index, row))
         if keys and not 0 <= keys[0] <= keys[-1] < MAX_COLUMNS:
             raise InputError(
                 f"Row {i} of X has column {brief(keys[0] if keys[0] < 0 else keys[-1])}. "
                 f"Number the columns from 0 to at most {MAX_COLUMNS - 1:,}."
             )
-        width = max(width, keys[-1] + 1) if keys else width
         columns.fromlist(keys)
         values.extend(_numbers([row[key] for key in keys], i, keys, exact))
         lengths.append(len(keys))
-    return Rows(values, len(lengths) - 1, width, array("q", accumulate(lengths)), columns)
+    width, starts = max(columns, default=-1) + 1, array("q", accumulate(lengths))
+    found = Rows(values, len(lengths) - 1, width, starts, columns)
+    return Data(found, open_width=True, new_names=list(fresh))
 
 
-def _numbers(cells: list[Any], row: int, columns: Iterable[int], exact: bool) -> Buffer:
+def _numbers(cells: list[Any], row: int, columns: Iterable[int], exact: bool) -> Floats:
     if not exact:
         try:
             return array("d", cells)
@@ -201,7 +220,10 @@ def _number(cell: Any, place: tuple[int, int], exact: bool) -> float:
     where = "at row {}, column {}".format(*place)
     if not is_real(cell):
         if isinstance(cell, (str, bytes)):
-            cure = "Convert text to numbers; read_csv does so for files."
+            cure = (
+                "Convert text to numbers: read_csv does so for files, and a dict row may have "
+                '{"colour=blue": 1}.'
+            )
         elif isinstance(cell, complex):
             cure = "Complex data not supported: split it into two columns."
         else:
@@ -215,7 +237,7 @@ def _number(cell: Any, place: tuple[int, int], exact: bool) -> float:
         raise InputError(f"X has a number too large for float64 {where}. Rescale it.") from None
 
 
-def read_numbers(name: str, given: Any, exact: bool) -> tuple[Buffer, tuple[int, ...]]:
+def read_numbers(name: str, given: Any, exact: bool) -> tuple[Floats, tuple[int, ...]]:
     """Finite numbers, flattened, and their shape: (), (n,) or (rows, n)."""
     if not exact and (vector := foreign.read_finite_vector(given)) is not None:
         return vector, (len(vector),)

@@ -9,9 +9,16 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any, NamedTuple
 
-from ..support.buffers import Buffer
+from ..support.buffers import Ints
 from ..support.checks import is_real
-from ..support.errors import DataConversionWarning, InputError, InputTypeError, LabelError, brief
+from ..support.errors import (
+    DataConversionWarning,
+    InputError,
+    InputTypeError,
+    LabelError,
+    Option,
+    brief,
+)
 from ..support.limits import MAX_CLASSES, check_size
 from . import foreign
 from .inputs import NOT_SEQUENCES
@@ -19,10 +26,10 @@ from .inputs import NOT_SEQUENCES
 
 class Labels(NamedTuple):
     classes: list[Any]  # distinct and sorted
-    codes: Buffer  # each row's index in `classes`
+    codes: Ints  # each row's index in `classes`
     dtype: str | None = None  # NumPy's, if the labels came in an array
 
-    def codes_among(self, classes: list[Any]) -> Buffer:
+    def codes_among(self, classes: list[Any]) -> Ints:
         """Each row's index in other classes, or -1 where its label is not among them."""
         if classes[: len(self.classes)] == self.classes:
             return self.codes
@@ -109,11 +116,15 @@ def _check_kinds(labels: Labels, name: str) -> None:
             )
 
 
-def check_classes(classes: list[Any]) -> None:
+def check_classes(classes: list[Any], fewest: int = 2) -> None:
     """Refuses classes that cannot be trained on."""
-    if len(classes) < 2:
+    if len(classes) < fewest:
         shown = f"only one class, {brief(classes[0])}" if classes else "no class"
-        raise LabelError(f"The labels have {shown}. Training needs rows of at least two classes.")
+        template = (
+            "The labels have {}. Training needs two classes: add rows of another, or list both "
+            "in {}."
+        )
+        raise LabelError(template, shown, Option("classes"))
     if len(classes) > 2:
         for label in classes:
             if kind_of(label) == "number" and label % 1:

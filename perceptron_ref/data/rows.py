@@ -5,15 +5,16 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress
 from math import comb, log10
-from typing import Any, Union
+from typing import Any, cast
 
-from ..support.buffers import Buffer, HoldsBuffers
-from ..support.errors import InputError
+from ..reference import Row, entries
+from ..support.buffers import Floats, Growing, HoldsBuffers, Ints, numbers
+from ..support.errors import InputError, Option
 from ..support.limits import MAX_CELLS, MAX_COLUMNS
 
-# A list of numbers, or {column: value} in column order.
-Row = Union[Sequence[float], dict[int, float]]
+SPARSE_SHARE = 16  # picking out a column's weights takes as long as copying this many columns
 
 
 class Rows(HoldsBuffers):
@@ -24,19 +25,24 @@ class Rows(HoldsBuffers):
     chooses rows, then come `shift`, `scale` and the expansion to `degree`, giving `width` features.
     """
 
-    pick: Buffer = None
-    shift: Buffer = None
-    scale: Buffer = None
+    pick: Ints | None = None
+    shift: Floats | None = None
+    scale: Floats | None = None
     degree = 1
 
     def __init__(
-        self, values: Buffer, count: int, inputs: int, starts: Buffer = None, columns: Buffer = None
+        self,
+        values: Floats,
+        count: int,
+        inputs: int,
+        starts: Ints | None = None,
+        columns: Ints | None = None,
     ) -> None:
         self.values = values
         self.count = count
         self.inputs = self.width = inputs
         self.starts = starts
-        self.columns = columns
+        self.columns = array("i") if columns is None else columns
 
     @property
     def is_sparse(self) -> bool:
@@ -63,7 +69,7 @@ class Rows(HoldsBuffers):
     def span(self, start: int, stop: int) -> Rows:
         return self if (start, stop) == (0, self.count) else self.picked(range(start, stop))
 
-    def as_features(self, shift: Buffer, scale: Buffer, degree: int) -> Rows:
+    def as_features(self, shift: Floats | None, scale: Floats | None, degree: int) -> Rows:
         if scale is None and degree == 1:
             return self
         width = expanded_width(self.inputs, degree)
@@ -76,15 +82,44 @@ class Rows(HoldsBuffers):
         """Row i before it is shifted, scaled or expanded."""
         i = self.stored_index(i)
         if self.starts is None:
-            return self.values[i * self.inputs : (i + 1) * self.inputs]  # type: ignore[no-any-return]
+            return cast(Row, self.values[i * self.inputs : (i + 1) * self.inputs])
         start, stop = self.starts[i], self.starts[i + 1]
         return dict(zip(self.columns[start:stop], self.values[start:stop]))
 
     def __iter__(self) -> Iterator[Row]:
         if self.starts is None and self.pick is None:
             values, inputs = self.values, self.inputs
-            return (values[i * inputs : (i + 1) * inputs] for i in range(self.count))
+            return cast(
+                "Iterator[Row]", (values[i * inputs : (i + 1) * inputs] for i in range(self.count))
+            )
         return map(self.stored, range(self.count))
+
+    def with_inputs(self, inputs: int) -> Rows:
+        """Sparse rows with more columns, or cut down to fewer."""
+        rows = self
+        if self.starts is not None and self.inputs > inputs:
+            stays = [column < inputs for column in self.columns]
+            before = array("q", accumulate(stays, initial=0))
+            rows = self.but(
+                values=numbers(compress(self.values, stays), self.is_exact),
+                columns=array("i", compress(self.columns, stays)),
+                starts=array("q", [before[start] for start in self.starts]),
+            )
+        return rows if rows.inputs == inputs else rows.but(inputs=inputs, width=inputs)
+
+    def few_columns(self) -> list[int] | None:
+        """The columns in use, if they are so few that work should follow them and not the width."""
+        is_thin = self.stays_sparse and len(self.columns) * SPARSE_SHARE < self.width
+        return sorted(set(self.columns)) if is_thin else None
+
+    def on_columns(self, used: list[int] | None) -> Rows:
+        """The same features, with the columns of `few_columns` numbered from 0."""
+        if used is None:
+            return self
+        place = dict(zip(used, range(len(used))))
+        scale = self.scale and numbers(map(self.scale.__getitem__, used), self.is_exact)
+        columns = array("i", map(place.__getitem__, self.columns))
+        return self.but(columns=columns, scale=scale, inputs=len(used), width=len(used))
 
     def locate(self, index: int) -> tuple[int, int]:
         """The stored row and column of ``values[index]``."""
@@ -99,9 +134,9 @@ class RowStore(HoldsBuffers):
     def __init__(self, inputs: int, sparse: bool, exact: bool = False) -> None:
         self.inputs = inputs
         self.count = 0
-        self.values: Buffer = [] if exact else array("d")
-        self.starts: Buffer = array("q", (0,)) if sparse else None
-        self.columns: Buffer = array("i") if sparse else None
+        self.values = numbers((), exact)
+        self.starts: Growing[int] | None = array("q", (0,)) if sparse else None
+        self.columns: Growing[int] = array("i")
         self._by_hash: dict[int, int] = {}
         self._hashed = 0
 
@@ -144,8 +179,7 @@ class RowStore(HoldsBuffers):
 
 
 def _cells(row: Row) -> tuple[tuple[int, float], ...]:
-    pairs = row.items() if isinstance(row, dict) else enumerate(row)
-    return tuple(pair for pair in pairs if pair[1])
+    return tuple(pair for pair in entries(row) if pair[1])
 
 
 def collected(rows: Rows) -> RowStore:
@@ -170,7 +204,8 @@ def expanded_width(inputs: int, degree: int, count: int = 1) -> int:
         raise InputError(
             f"Expanding {inputs:,} features to degree {degree} gives {size} columns, too many for "
             f"{count:,} row(s): the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} numbers. "
-            f'Lower the degree, or use KernelPerceptron(kernel="poly", degree={degree}), '
-            "which needs no expansion."
+            "Lower the degree, or use KernelPerceptron with {} {}, which needs no expansion.",
+            Option("kernel", "poly"),
+            Option("degree", degree),
         )
     return width

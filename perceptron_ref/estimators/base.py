@@ -2,134 +2,156 @@
 
 from __future__ import annotations
 
-import sys
 import warnings
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import compress
 from math import fsum
 from operator import eq
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..backends.state import Weights
 from ..data import foreign
 from ..data.labels import kind_of, read_labels
+from ..options import OF_THE_MACHINE, Settings, check_names
 from ..presets import preset_options
 from ..support.buffers import Buffer, copied
-from ..support.errors import ConvergenceWarning, InputError, brief
+from ..support.errors import ConvergenceWarning, InputError, Option, brief
+from ..support.limits import MAX_SAVED_COUNTS
+from ..support.progress import tell
 from ..training.examples import read_sample_weight
 from ..training.model import Fitted, Shortcuts
 from ..training.prediction import Predictor
-from ..training.settings import Settings, check_options
+from ..training.single_rows import row_predictor
 from .sklearn_api import SklearnApi, not_fitted
 
 if TYPE_CHECKING:
-    from os import PathLike
+    from ..teaching.trace import Trace
 
 Self = TypeVar("Self", bound="Estimator")
 
 
 class Estimator(SklearnApi):
-    max_iter: int
-    eta0: float
-    fit_intercept: bool | None
-    intercept_step: float
-    margin: float | str
-    train_tie: str
-    predict_tie: str | None
-    order: str | Sequence[Sequence[int]]
-    keep: str
-    multiclass: str
-    class_weight: Mapping[Any, float] | str | None
-    scale: str | None
-    degree: int
-    random_state: int
-    backend: str
-    n_jobs: int | None
-    verbose: bool
+    """Its options are attributes, and are checked whenever they are used."""
+
+    _kind: str  # the name by which a model file knows it
     _fitted: Fitted | None = None
 
     @classmethod
     def preset(cls: type[Self], name: str, **overrides: Any) -> Self:
         """An estimator with the named conventions, listed in docs/teaching.md."""
         options = preset_options(name, overrides)
-        cls._check_names(options)
+        check_names(options, cls._defaults, cls.__name__)
         return cls(**options)
 
     def __setattr__(self, name: str, value: object) -> None:
         super().__setattr__(name, value)
         if self._fitted:
-            self._fitted.shortcuts = Shortcuts()
+            with self._fitted.lock:
+                self._fitted.shortcuts = Shortcuts()
 
     def __copy__(self: Self) -> Self:
         from copy import deepcopy
 
-        return deepcopy(self)  # partial_fit works in place, so copies must not share weights
+        with self._fitted.lock if self._fitted else Fitted.lock:
+            return deepcopy(self)  # partial_fit works in place, so copies must not share weights
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None
 
-    def _settings(self) -> Settings:
-        return check_options(vars(self))
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, option: str) -> Any: ...
+
+    def _settings(self, **changes: Any) -> Settings:
+        return Settings(**{**self.get_params(), **changes})
 
     def _model(self) -> Fitted:
         if self._fitted is None:
             raise not_fitted(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
         return self._fitted
 
-    def _predictor(self) -> Predictor:
-        model = self._model()
-        predictor: Predictor | None = model.shortcuts.predictor
-        if predictor is None:
-            options = {**vars(self), "exact": True, "scale": None} if model.exact else vars(self)
-            predictor = model.shortcuts.predictor = Predictor(model, check_options(options))
+    def _holding(self: Self, model: Fitted) -> Self:
+        vars(self)["_fitted"] = model
+        return self
+
+    def _predictor(self, model: Fitted | None = None) -> Predictor:
+        model = model or self._model()
+        shortcuts = model.shortcuts
+        predictor: Predictor = shortcuts.predictor or Predictor(model, self._settings(exact=False))
+        shortcuts.predictor = predictor
         return predictor
+
+    @contextmanager
+    def _predicting(self) -> Iterator[Predictor]:
+        """No partial_fit changes the model meanwhile."""
+        model = self._model()
+        with model.lock:
+            yield self._predictor(model)
 
     def _adopt(self: Self, model: Fitted, settings: Settings) -> Self:
         """Takes over a trained model. A warning that is set to raise leaves the old one."""
         passes, updates = len(model.mistakes), model.mistakes[-1]
-        model.shortcuts.predictor = Predictor(model, settings)  # the mean, too, can overflow
+        model.shortcuts.predictor = Predictor(model, settings)
+        _ = model.shortcuts.predictor.weights  # the mean, too, can overflow
         if settings.verbose:
-            print(f"{passes:,} pass(es), with {updates:,} update(s) in the last", file=sys.stderr)
-        if updates and settings.keep == "last":
-            curve = "a larger gamma or degree" if model.kernel else "a higher degree"
-            warnings.warn(
-                f"Pass {passes:,}, the last, still made {updates:,} update(s). Raise max_iter or "
-                'set scale="standard". If the classes overlap, use keep="average"; if their '
-                f"boundary is curved, {curve}.",
-                ConvergenceWarning,
-                stacklevel=3,
+            tell(f"{passes:,} pass(es), with {updates:,} update(s) in the last\n")
+        if updates and settings.keep == "last" and model.updates != settings.max_updates:
+            warning = ConvergenceWarning(
+                "Pass {:,}, the last, still made {:,} update(s). Raise {} or set {}. If the "
+                "classes overlap, use {}; if their boundary is curved, {}.",
+                passes,
+                updates,
+                Option("max_iter"),
+                Option("scale", "standard"),
+                Option("keep", "average"),
+                "a larger gamma or degree" if model.kernel else "a higher degree",
             )
-        vars(self)["_fitted"] = model
-        return self
+            warnings.warn(warning, stacklevel=3)
+        return self._holding(model)
+
+    def _trace(self, updates_only: bool, **arguments: Any) -> Trace:
+        from ..teaching.trace import Trace  # few programs need it, so the rest start sooner
+
+        kind, options = type(self), {**self.get_params(), "keep": "last"}
+        return Trace(
+            self._settings(), arguments, updates_only, lambda model: kind(**options)._holding(model)
+        )
 
     def predict(self, X: Any) -> Any:
         """The class of each row."""
-        predictor = (self._fitted and self._fitted.shortcuts.predictor) or self._predictor()
-        labels = predictor.predict_single(X)
-        if labels is not None:
+        predict_row = self._fitted and self._fitted.shortcuts.predict_row
+        if predict_row and (labels := predict_row(X)) is not None:
             return labels
-        data = predictor.read(X)
-        codes = predictor.classes(data)
-        if data.as_arrays:
-            return predictor.label_array.take(foreign.number_array(codes, -1))
-        classes = predictor.model.classes
-        return [classes[code] for code in codes]
+        with self._predicting() as predictor:
+            model, data = predictor.model, predictor.read(X)
+            if data.rows.count == 1 and not model.shortcuts.predict_row:
+                model.shortcuts.predict_row = row_predictor(predictor)
+            codes = predictor.classes(data)
+            if data.as_arrays or model.as_arrays:
+                return predictor.label_array.take(foreign.number_array(codes, -1))
+            return list(map(model.classes.__getitem__, codes))
 
     def decision_function(self, X: Any) -> Any:
         """The score of each row, or with three or more classes its score for each class.
 
         With keep="vote" these are counts of votes.
         """
-        predictor = self._predictor()
-        data, vectors = predictor.read(X), predictor.model.vectors
-        shape = (data.rows.count,) if vectors == 1 else (data.rows.count, vectors)
-        return shaped(predictor.scores(data), shape, data.as_arrays)
+        with self._predicting() as predictor:
+            model, data = predictor.model, predictor.read(X)
+            shape = (data.rows.count,) if model.vectors == 1 else (data.rows.count, model.vectors)
+            return shaped(predictor.scores(data), shape, data.as_arrays or model.as_arrays)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows, or of their weight, that is classified correctly."""
-        predictor = self._predictor()
-        data, classes = predictor.read(X), predictor.model.classes
+        with self._predicting() as predictor:
+            data, classes = predictor.read(X), predictor.model.classes
+            predicted = predictor.classes(data)
         labels = read_labels(y, data.rows.count)
         if kind_of(labels.classes[0]) != kind_of(classes[0]):
             raise InputError(
@@ -137,7 +159,7 @@ class Estimator(SklearnApi):
                 f"{brief(classes)}. Use the same type."
             )
         weights = read_sample_weight(sample_weight, data.rows.count, exact=False)
-        hits = map(eq, predictor.classes(data), labels.codes_among(classes))
+        hits = map(eq, predicted, labels.codes_among(classes))
         if weights is None:
             return int(sum(hits)) / data.rows.count
         largest = max(weights)
@@ -148,24 +170,32 @@ class Estimator(SklearnApi):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for `load`. An existing file is replaced whole or not at all."""
-        from ..modelfile.document import save  # a convenience that reaches up a floor
+        from ..modelfile.document import write_model  # json and zlib are slow to import
 
-        save(self, path)
+        model = self._model()
+        options = {n: v for n, v in self._settings().given.items() if n not in OF_THE_MACHINE}
+        with model.lock:
+            write_model(path, self._kind, options, model)
 
-    def _export(self, values: Buffer, *shape: int) -> Any:
+    def _export(self, values: Buffer[Any], *shape: int) -> Any:
         return shaped(copied(values), shape, self._model().as_arrays)
 
-    def _export_vectors(self, weights: Weights) -> Any:
-        vectors = len(weights.intercept)
-        if self._model().as_arrays:
-            return self._export(weights.coef, weights.width, vectors).T
-        return [list(weights.vector(c)) for c in range(vectors)]
+    def _export_vectors(self) -> Any:
+        with self._predicting() as predictor:
+            weights: Weights = predictor.weights
+            if predictor.model.as_arrays:
+                return self._export(weights.coef, weights.width, weights.vectors).T
+            return [list(weights.vector(c)) for c in range(weights.vectors)]
 
     @property
     def classes_(self) -> Any:
-        """The labels, sorted."""
+        """The labels: sorted, or with the `positive` one second."""
         model = self._model()
-        return self._predictor().label_array.copy() if model.as_arrays else list(model.classes)
+        return (
+            foreign.label_array(model.classes, model.label_dtype)
+            if model.as_arrays
+            else list(model.classes)
+        )
 
     @property
     def class_names_(self) -> list[str]:
@@ -178,8 +208,9 @@ class Estimator(SklearnApi):
     @property
     def intercept_(self) -> Any:
         """One intercept per weight vector."""
-        intercept = self._predictor().weights.intercept
-        return self._export(intercept, len(intercept))
+        with self._predicting() as predictor:
+            intercept = predictor.model.kept_weights(predictor.backend, columns=()).intercept
+            return self._export(intercept, len(intercept))
 
     @property
     def n_features_in_(self) -> int:
@@ -221,6 +252,18 @@ class Estimator(SklearnApi):
         return self._export(self._model().mistakes, self.n_iter_)
 
     @property
+    def updates_per_row_(self) -> Any:
+        """How often each training row caused an update: the counts of the dual form."""
+        model = self._model()
+        if not model.counts:
+            raise AttributeError(
+                "updates_per_row_ comes from fit alone, and a model file keeps it for up to "
+                f"{MAX_SAVED_COUNTS:,} rows."
+            )
+        counts = model.updates_per_row
+        return self._export(counts, len(counts))
+
+    @property
     def converged_(self) -> bool:
         """Whether the last pass went over all rows without an update."""
         return self._model().converged
@@ -231,11 +274,11 @@ class Estimator(SklearnApi):
         return self._model().backend_name
 
 
-def shaped(values: Buffer, shape: tuple[int, ...], as_array: bool) -> Any:
+def shaped(values: Buffer[Any], shape: tuple[int, ...], as_array: bool) -> Any:
     """A flat buffer as an array, a list, or a list of lists."""
     if as_array:
         return foreign.number_array(values, *shape)
-    flat = values.tolist() if isinstance(values, (array, memoryview)) else values
+    flat = values.tolist() if isinstance(values, (array, memoryview)) else list(values)
     if len(shape) == 1:
         return flat
     return [flat[row * shape[1] : (row + 1) * shape[1]] for row in range(shape[0])]

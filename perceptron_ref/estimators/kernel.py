@@ -28,9 +28,7 @@ class KernelPerceptron(Estimator):
     The other options are those of `Perceptron`.
     """
 
-    kernel: str
-    gamma: float | str
-    coef0: float
+    _kind = "KernelPerceptron"
 
     def __init__(
         self,
@@ -41,6 +39,10 @@ class KernelPerceptron(Estimator):
         coef0: float = 1.0,
         max_iter: int = 1000,
         eta0: float = 1.0,
+        decay: str | None = None,
+        update: str = "online",
+        max_updates: int | None = None,
+        positive: Any = None,
         fit_intercept: bool | None = None,
         intercept_step: float = 1.0,
         margin: float = 0.0,
@@ -65,23 +67,32 @@ class KernelPerceptron(Estimator):
         margin = {"margin": 1.0} if name == "practical" else {}
         return super().preset(name, **{**margin, **overrides})
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> KernelPerceptron:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, classes: Any = None
+    ) -> KernelPerceptron:
         """Train from the start. If that fails or is interrupted, the model stays as it was."""
         settings = self._settings()
-        return self._adopt(Training(settings, X, y, sample_weight=sample_weight).fit(), settings)
+        return self._adopt(
+            Training(settings, X, y, None, None, sample_weight, classes).fit(), settings
+        )
 
     def trace(
-        self, X: Any, y: Any, sample_weight: Any = None, *, updates_only: bool = False
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        classes: Any = None,
+        updates_only: bool = False,
     ) -> Trace:
         """The steps that `fit` would take, with one coefficient per row of X."""
-        from ..teaching.trace import Trace  # a convenience that reaches up a floor
-
-        return Trace(self, X, y, None, None, sample_weight, updates_only)
+        return self._trace(updates_only, X=X, y=y, sample_weight=sample_weight, classes=classes)
 
     @property
     def support_(self) -> Any:
         """The training rows that caused an update, in the order of their first one."""
         support = self._model().support
+        assert support is not None
         return self._export(support, len(support))
 
     @property
@@ -96,7 +107,7 @@ class KernelPerceptron(Estimator):
     @property
     def dual_coef_(self) -> Any:
         """The signed sum of the steps of each support row: one row of them per weight vector."""
-        return self._export_vectors(self._predictor().weights)
+        return self._export_vectors()
 
     @property
     def gamma_(self) -> float:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..backends import BACKEND_NAMES, choose_backend
+from ..backends import choose_backend
 from ..data import foreign
 from ..data.inputs import read_rows
 from ..data.rows import expanded_width
-from ..support import checks
-from ..support.limits import MAX_CELLS, MAX_DEGREE, check_size
+from ..options import Settings
+from ..support.limits import MAX_CELLS, check_size
 from ..training import batches, online
-from ..training.examples import read_examples, require_finite
+from ..training.examples import require_finite
 from ..training.fitting import Training
 from ..training.model import overflow
-from ..training.settings import check_threads
 from .base import Estimator, shaped
 
 if TYPE_CHECKING:
@@ -29,13 +29,18 @@ class Perceptron(Estimator):
     ----------
     max_iter : the most passes over the rows. Training stops sooner only after a clean pass.
     eta0 : the learning rate.
+    decay : None, or "1/k" or "1/sqrt(k)" to divide the rate so at update number k.
+    update : "online" at each mistake, or "batch" once for all the mistakes of a pass.
+    max_updates : stop after this many updates.
+    positive : which of two classes is +1. None takes the later one in sorted order.
     fit_intercept : if False, the intercept stays at its starting value.
     intercept_step : the intercept moves by this times the step.
     margin : a row must be this far on its own side, or "auto" to take it from the data.
     train_tie : who loses at exactly the margin: "mistake" (every row), or the class that the tie
         does not go to, with "positive" or "negative".
     predict_tie : where a score of 0 goes: "positive", "negative", or None to follow train_tie.
-    order : "cyclic", "shuffle", "shuffle-once", "restart", or a list of row numbers for each pass.
+    order : "cyclic", "shuffle", "shuffle-once", "restart", "random-mistake", or a list of row
+        numbers for each pass.
     init : "zeros", or "uniform" in [0, 1).
     keep : which weights predict: the "last", their "average", a "vote", or the best ("pocket").
     multiclass : "argmax" or "ovr", for three or more classes.
@@ -49,14 +54,17 @@ class Perceptron(Estimator):
     verbose : show progress on standard error.
     """
 
-    init: str
-    exact: bool
+    _kind = "Perceptron"
 
     def __init__(
         self,
         *,
         max_iter: int = 1000,
         eta0: float = 1.0,
+        decay: str | None = None,
+        update: str = "online",
+        max_updates: int | None = None,
+        positive: Any = None,
         fit_intercept: bool = True,
         intercept_step: float = 1.0,
         margin: float | str = 0.0,
@@ -85,10 +93,15 @@ class Perceptron(Estimator):
         coef_init: Any = None,
         intercept_init: Any = None,
         sample_weight: Any = None,
+        *,
+        classes: Any = None,
     ) -> Perceptron:
-        """Train from the start. If that fails or is interrupted, the model stays as it was."""
+        """Train from the start. If that fails or is interrupted, the model stays as it was.
+
+        `classes` lists the labels, where the rows do not show them all.
+        """
         settings = self._settings()
-        training = Training(settings, X, y, coef_init, intercept_init, sample_weight)
+        training = Training(settings, X, y, coef_init, intercept_init, sample_weight, classes)
         return self._adopt(training.fit(), settings)
 
     def partial_fit(
@@ -96,7 +109,7 @@ class Perceptron(Estimator):
     ) -> Perceptron:
         """Go on training with one pass over these rows, in the order given.
 
-        The first call needs `classes` unless its rows have every label.
+        If the first call names no `classes`, new ones may come at any time.
         """
         model = self._fitted
         if (
@@ -107,17 +120,11 @@ class Perceptron(Estimator):
             and learn_row(X, y)
         ):
             return self
-        settings = self._settings()
-        examples = read_examples(settings, X, y, sample_weight)
-        if model:
-            online.check_resumable(settings, model, classes)
-        else:
-            model = online.start_model(settings, examples, classes)
-        online.learn_batch(settings, model, examples)
-        if examples.rows.count == 1 and not examples.rows.is_sparse:
-            model.shortcuts.learn_row = online.single_row_learner(settings, model)
-        vars(self)["_fitted"] = model
-        return self
+        lock = vars(self).setdefault("_lock", RLock())
+        with lock:
+            return self._holding(
+                online.learn(self._settings(), self._fitted, lock, X, y, classes, sample_weight)
+            )
 
     def fit_stream(self, batches_of_pass: Callable[[], Iterable[tuple[Any, Any]]]) -> Perceptron:
         """Train like `fit` on data that does not fit in memory.
@@ -143,17 +150,19 @@ class Perceptron(Estimator):
         intercept_init: Any = None,
         sample_weight: Any = None,
         *,
+        classes: Any = None,
         updates_only: bool = False,
     ) -> Trace:
         """The steps that `fit` would take. The model itself is not changed."""
-        from ..teaching.trace import Trace  # a convenience that reaches up a floor
-
-        return Trace(self, X, y, coef_init, intercept_init, sample_weight, updates_only)
+        start = {"coef_init": coef_init, "intercept_init": intercept_init}
+        return self._trace(
+            updates_only, X=X, y=y, sample_weight=sample_weight, classes=classes, **start
+        )
 
     @property
     def coef_(self) -> Any:
         """One row of weights for two classes, else one per class, over the scaled features."""
-        return self._export_vectors(self._predictor().weights)
+        return self._export_vectors()
 
 
 def _same_list(given: Any, classes: list[Any]) -> bool:
@@ -165,15 +174,14 @@ def polynomial_features(
     X: Any, degree: int, *, backend: str = "auto", n_jobs: int | None = None
 ) -> Any:
     """All products of 1 to `degree` features: x1, x2, x1*x1, x1*x2, x2*x2, ..."""
-    degree = checks.whole("degree", degree, 1, MAX_DEGREE)
-    chosen = choose_backend(checks.choice("backend", backend, BACKEND_NAMES))
-    threads = check_threads(n_jobs)
+    settings = Settings(degree=degree, backend=backend, n_jobs=n_jobs)
+    degree, chosen, threads = settings.degree, choose_backend(backend), settings.threads
     data = read_rows(X)
     shape = data.rows.count, expanded_width(data.rows.inputs, degree, data.rows.count)
     check_size(shape[0] * shape[1], MAX_CELLS, "numbers", "Expand fewer rows at a time.")
     require_finite(data.rows, chosen)
-    values = chosen.features.transform(data.rows.as_features(None, None, degree), threads)
-    fault = chosen.features.first_nonfinite(values)
+    values = chosen.transform(data.rows.as_features(None, None, degree), threads)
+    fault = chosen.first_nonfinite(values)
     if fault is not None:
         raise overflow("The term at row {}, column {}".format(*divmod(fault, shape[1])))
     return shaped(values, shape, data.as_arrays)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, ClassVar, TypeVar
 
+from ..options import check_names
 from ..support.errors import InputError, NotFittedError, brief
 
 Self = TypeVar("Self", bound="SklearnApi")
@@ -27,18 +28,10 @@ class SklearnApi:
 
     def set_params(self: Self, **options: Any) -> Self:
         """Change options. They are checked when they are next used."""
-        self._check_names(options)
+        check_names(options, self._defaults, type(self).__name__)
         for name, value in options.items():
             setattr(self, name, value)
         return self
-
-    @classmethod
-    def _check_names(cls, options: dict[str, Any]) -> None:
-        for name in options:
-            if name not in cls._defaults:
-                raise InputError(
-                    f"{cls.__name__} has no option {name!r}. It has: {', '.join(cls._defaults)}."
-                )
 
     def __repr__(self) -> str:
         changed = (

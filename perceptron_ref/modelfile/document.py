@@ -5,37 +5,24 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
-from ..backends import BACKEND_NAMES
-from ..estimators.base import Estimator
-from ..estimators.kernel import KernelPerceptron
-from ..estimators.linear import Perceptron
-from ..support import checks
+from ..options import OF_THE_MACHINE, Settings
 from ..support.errors import InputError, InputTypeError, ModelFileError, brief
 from ..support.output import replacing
-from ..training.settings import check_options, check_threads
+from ..training.model import Fitted
 from .state import dump_state, load_state
 from .values import Damage, dump_value, load_value, require
 
 FORMAT = "perceptron_ref model"
-VERSION = 1
-ESTIMATORS: dict[str, type[Perceptron | KernelPerceptron]] = {
-    "Perceptron": Perceptron,
-    "KernelPerceptron": KernelPerceptron,
-}
-OF_THE_MACHINE = ("backend", "n_jobs", "verbose")  # options that a file does not carry
+VERSION = 2
+Options = Mapping[str, Any]
 PARSING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
-def save(estimator: Estimator, path: str | os.PathLike[str]) -> None:
-    model = estimator._model()
+def write_model(path: str | os.PathLike[str], kind: str, options: Options, model: Fitted) -> None:
     _check_path(path)
-    kind = "KernelPerceptron" if model.kernel else "Perceptron"
-    options = {
-        n: getattr(estimator, n) for n in ESTIMATORS[kind]._defaults if n not in OF_THE_MACHINE
-    }
-    check_options({**vars(estimator), "backend": "python"})  # or the file could not be opened
     if any(isinstance(dump_value(label), list) for label in model.classes):
         raise InputError(
             f"A model file cannot hold labels like {brief(model.classes[0])}. Use text."
@@ -74,13 +61,11 @@ def _check_path(path: object) -> None:
         raise InputTypeError(f"Give the path of the model file, not {brief(path)}.")
 
 
-def load(
-    path: str | os.PathLike[str], *, backend: str = "auto", n_jobs: int | None = None
-) -> Perceptron | KernelPerceptron:
-    """The model that `save` wrote. Its fitted attributes are lists."""
+def read_model(
+    path: str | os.PathLike[str], defaults: Mapping[str, Options]
+) -> tuple[str, Options, Fitted]:
+    """The kind of estimator, its options and its model. `defaults` has each kind's options."""
     _check_path(path)
-    checks.choice("backend", backend, BACKEND_NAMES)
-    check_threads(n_jobs)
     with open(path, "rb") as file:
         data = file.read(4096)
         if b"{" not in data[:64]:  # spares reading a large file of another kind
@@ -101,30 +86,31 @@ def load(
             "Upgrade perceptron_ref to open it."
         )
     try:
-        estimator = _estimator(document, data)
+        return _content(document, data, defaults)
     except Damage as part:
         raise _damaged(path, f"wrong {part}") from None
     except KeyError as part:
         raise _damaged(path, f"no {brief(part.args[0])}") from None
     except (*PARSING_ERRORS, zlib.error) as error:
         raise _damaged(path, brief(str(error), 200)) from None
-    return estimator.set_params(backend=backend, n_jobs=n_jobs)
 
 
-def _estimator(document: dict[str, Any], data: bytes) -> Perceptron | KernelPerceptron:
-    require(type(document["version"]) is int and document["version"] == VERSION, "version")
+def _content(
+    document: dict[str, Any], data: bytes, defaults: Mapping[str, Options]
+) -> tuple[str, Options, Fitted]:
+    require(type(document["version"]) is int and document["version"] >= 1, "version")
     checksum = document["checksum"]
     # Only a file that was laid out anew, as by an editor or git, needs to be written out again.
     if checksum is not None and checksum != _checksum([data.partition(b"\n")[2]]):
         require(checksum == _checksum(_lines(document)), "checksum")
     options = {name: load_value(value) for name, value in document["options"].items()}
-    estimator = ESTIMATORS[document["estimator"]]()
-    require({*options, *OF_THE_MACHINE} == set(estimator._defaults), "options")
-    check_options(vars(estimator.set_params(**{**options, "backend": "python"})))
+    kind = document["estimator"]
+    require(set(options) <= set(defaults[kind]).difference(OF_THE_MACHINE), "options")
+    # An option that the file lacks is younger than it, and its default is the old behaviour.
+    settings = Settings(**{**defaults[kind], **options})
     model = load_state(document["state"])
-    require(bool(model.kernel) == isinstance(estimator, KernelPerceptron), "estimator")
-    vars(estimator)["_fitted"] = model
-    return estimator
+    require(bool(model.kernel) == bool(settings.kernel), "estimator")
+    return kind, options, model
 
 
 def _foreign(path: object) -> ModelFileError:

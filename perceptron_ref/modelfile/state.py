@@ -6,14 +6,14 @@ from array import array
 from operator import le, lt
 from typing import Any
 
-from ..backends import BACKEND_NAMES
-from ..backends.state import Kernel, Log, Weights
+from ..backends.state import Log, Weights
 from ..data.labels import check_classes, read_labels
 from ..data.rows import RowStore
+from ..options import BACKENDS, KEEPS, KERNELS
+from ..reference_kernel import Kernel
 from ..support import limits
-from ..support.buffers import Buffer
+from ..support.buffers import Floats, Ints
 from ..training.model import Election, Fitted
-from ..training.settings import KEEPS, KERNELS
 from .schema import dump_schema, load_schema
 from .values import (
     dump_numbers,
@@ -26,7 +26,9 @@ from .values import (
     require,
 )
 
-FLAGS = ("open_width", "exact", "argmax", "last_pass_was_whole")
+FLAGS = ("open_width", "exact", "argmax", "last_pass_was_whole", "open_classes")
+# What a file of an earlier version lacks.
+SINCE_VERSION_2 = {"open_classes": False, "updates": None, "updates_per_row": None}
 LOG_FIELDS = ("visit", "row", "vector", "step")
 LABEL_DTYPES = (None, *"O?bBhHiIlLqQefdg")
 ANY_COUNT = range(limits.MAX_CELLS + 1)
@@ -34,6 +36,7 @@ ANY_COUNT = range(limits.MAX_CELLS + 1)
 
 def dump_state(model: Fitted) -> dict[str, Any]:
     rows, schema = model.kept_rows, model.schema
+    has_few_rows = model.counts and len(model.counts[0]) <= limits.MAX_SAVED_COUNTS
     return {
         "classes": list(map(dump_value, model.classes)),
         "label_dtype": model.label_dtype,
@@ -48,6 +51,8 @@ def dump_state(model: Fitted) -> dict[str, Any]:
         "lag": model.lag and _dump_weights(model.lag),
         "visits": model.visits[0],
         "mistakes": dump_numbers(model.mistakes),
+        "updates": model.updates,
+        "updates_per_row": dump_numbers(model.updates_per_row) if has_few_rows else None,
         "margin": dump_value(model.margin),
         "intercept_step": dump_value(model.intercept_step),
         "class_weights": dump_numbers(model.class_weights),
@@ -78,20 +83,24 @@ def _dump_weights(weights: Weights) -> dict[str, Any]:
 
 
 def load_state(state: dict[str, Any]) -> Fitted:
-    model = Fitted()
+    model, state = Fitted(), {**SINCE_VERSION_2, **state}
     for name in FLAGS:
         require(type(state[name]) is bool, name)
         setattr(model, name, state[name])
     _load_data_shape(model, state)
     exact, vectors = model.exact, model.vectors
-    require(state["keep"] in KEEPS and state["backend"] in BACKEND_NAMES[1:], "keep or backend")
+    require(state["keep"] in KEEPS and state["backend"] in BACKENDS[1:], "keep or backend")
     require(vectors > 1 or not model.argmax, "argmax")
     model.keep, model.backend_name = state["keep"], state["backend"]
     model.visits[0] = load_whole(state["visits"], 0, 2**62, "visits")
-    model.mistakes = load_numbers(state["mistakes"], "q", ANY_COUNT[1:], "mistakes")
+    model.mistakes = array("q", load_numbers(state["mistakes"], "q", ANY_COUNT[1:], "mistakes"))
     model.margin = load_number(state["margin"], "margin", exact)
     model.intercept_step = load_number(state["intercept_step"], "intercept_step", exact)
     require(min(model.margin, model.intercept_step, *model.mistakes) >= 0, "margin or mistakes")
+    updates = sum(model.mistakes) if state["updates"] is None else state["updates"]
+    model.updates = load_whole(updates, 0, 2**62, "updates")
+    if state["updates_per_row"] is not None:
+        model.counts = [load_numbers(state["updates_per_row"], "q", ANY_COUNT, "updates_per_row")]
     model.class_weights = _optional(state, "class_weights", len(model.classes), exact)
     require(min(model.class_weights or [0]) >= 0, "class_weights")
     if state["kernel"] is not None:
@@ -121,8 +130,9 @@ def load_state(state: dict[str, Any]) -> Fitted:
 
 def _load_data_shape(model: Fitted, state: dict[str, Any]) -> None:
     model.classes = list(map(load_value, state["classes"]))
-    require(read_labels(model.classes, None).classes == model.classes, "classes")
-    check_classes(model.classes)
+    ordered = read_labels(model.classes, None).classes
+    require(model.classes in (ordered, ordered[::-1] if len(ordered) == 2 else None), "classes")
+    check_classes(model.classes, fewest=1 if model.open_classes else 2)
     dtype = model.label_dtype = state["label_dtype"]
     require(dtype in LABEL_DTYPES, "label_dtype")
     require(dtype in (None, "O") or type(model.classes[0]) in (bool, int, float), "label_dtype")
@@ -137,7 +147,7 @@ def _load_data_shape(model: Fitted, state: dict[str, Any]) -> None:
         model.schema = load_schema(state["file"], inputs)
 
 
-def _optional(state: dict[str, Any], part: str, count: int, exact: bool) -> Buffer:
+def _optional(state: dict[str, Any], part: str, count: int, exact: bool) -> Floats | None:
     return None if state[part] is None else load_numbers(state[part], "d", count, part, exact)
 
 
@@ -156,7 +166,7 @@ def _load_kernel(given: dict[str, Any]) -> Kernel:
     )
 
 
-def _are_within(indices: Buffer, limit: int) -> bool:
+def _are_within(indices: Ints, limit: int) -> bool:
     return not indices or 0 <= min(indices) <= max(indices) < limit
 
 
@@ -189,7 +199,7 @@ def _load_election(given: dict[str, Any], model: Fitted, vectors: int) -> Electi
     log.row = load_numbers(given["row"], "i", len(log), "row")
     log.vector = load_numbers(given["vector"], "i", len(log), "vector")
     log.step = load_numbers(given["step"], "d", len(log), "step", model.exact)
-    moments = array("q", (0,)) + log.visit + array("q", (visits,))
+    moments = [0, *log.visit, visits]
     require(all(map(le, moments, moments[1:])), "visit")
     require(_are_within(log.row, len(model.kept_rows or ())), "row")
     require(_are_within(log.vector, vectors), "vector")

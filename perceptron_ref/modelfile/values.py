@@ -13,9 +13,11 @@ from typing import Any
 
 from ..backends import choose_backend
 from ..data import foreign
-from ..support.buffers import Buffer, copied
+from ..support.buffers import Buffer, Growing, code_of, view
 from ..support.errors import InputError, brief
+from ..support.limits import check_size
 
+MAX_DIGITS = 100_000  # of a numerator or denominator; reading takes their square in time
 MOST_LISTED = 20_000  # longer runs are packed, which is many times faster to write and read
 
 
@@ -36,7 +38,7 @@ def dump_value(value: Any) -> Any:
     if type(value) is bytes:
         return {"bytes": value.hex()}
     if type(value).__name__ in ("Fraction", "Decimal"):
-        return {"fraction": "{}/{}".format(*value.as_integer_ratio())}
+        return {"fraction": "/".join(map(_digits, value.as_integer_ratio()))}
     if isinstance(value, Mapping):
         return {"pairs": [[dump_value(key), dump_value(item)] for key, item in value.items()]}
     if isinstance(value, Iterable) and not isinstance(value, str):
@@ -54,41 +56,60 @@ def load_value(value: Any) -> Any:
 
 
 def _fraction(text: str) -> Any:
+    from decimal import Decimal
     from fractions import Fraction
 
-    require(re.fullmatch(r"-?\d+(/0*[1-9]\d*)?", text), "a fraction")
-    return Fraction(text)
+    require(
+        len(text) <= 2 * MAX_DIGITS + 2 and re.fullmatch(r"-?\d+(/0*[1-9]\d*)?", text), "a fraction"
+    )
+    return Fraction(*(int(Decimal(part)) for part in text.split("/")))
 
 
-def dump_numbers(values: Buffer) -> Any:
+def _digits(whole: int) -> str:
+    from decimal import Decimal  # unlike str(), it takes more than 4,300 digits
+
+    text = str(Decimal(whole))
+    check_size(
+        len(text),
+        MAX_DIGITS,
+        "digits in an exact weight",
+        "Train with fewer updates, or in float64.",
+    )
+    return text
+
+
+def dump_numbers(values: Buffer[Any] | None) -> Any:
     if values is None:
         return None
     if isinstance(values, list):
-        return list(map(str, values))  # Fractions
+        return [
+            "/".join(map(_digits, value.as_integer_ratio())).removesuffix("/1") for value in values
+        ]
     if len(values) <= MOST_LISTED:
-        return values.tolist()
-    data = memoryview(_little_endian(values)).cast("B")
+        return list(values)
+    data = view(_little_endian(values)).cast("B")
     sample = data[len(data) // 16 * 8 :][: 2**16]
     level = int(len(zlib.compress(sample, 1)) < len(sample) / 4)  # only where it goes fast
     packed = b2a_base64(zlib.compress(data, level), newline=False).decode()
     return {"count": len(values), "packed": packed}
 
 
-def _little_endian(values: Buffer) -> Buffer:
+def _little_endian(values: Buffer[Any]) -> Any:
     if sys.byteorder == "big":
-        values = copied(values)
-        values.byteswap()
+        swapped = array(code_of(values), values)
+        swapped.byteswap()
+        return swapped
     return values
 
 
 def load_numbers(
     given: Any, code: str, count: int | range, part: str, exact: bool = False
-) -> Buffer:
+) -> Growing[Any]:
     """Finite numbers of the `array` type `code`, as many as `count` allows."""
     counts = range(count, count + 1) if isinstance(count, int) else count
     if isinstance(given, dict):
         require(type(given["count"]) is int and given["count"] in counts and not exact, part)
-        values: Buffer = array(code)
+        values: array[Any] = array(code)
         size = given["count"] * values.itemsize
         unpacker = zlib.decompressobj()
         data = unpacker.decompress(a2b_base64(given["packed"]), size + 1)
@@ -103,7 +124,7 @@ def load_numbers(
         values = array(code, given)
     if code == "d":
         is_short = len(values) <= MOST_LISTED
-        finder = choose_backend("python" if is_short else "auto").features.first_nonfinite
+        finder = choose_backend("python" if is_short else "auto").first_nonfinite
         require(finder(values) is None, part)
     return values
 

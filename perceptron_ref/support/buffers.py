@@ -4,40 +4,86 @@ from __future__ import annotations
 
 import mmap
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from operator import index
+from typing import Any, Literal, Protocol, TypeVar, cast, overload
 
-# One of array, memoryview and list. They index and slice alike but share no static type.
-Buffer = Any
+Item = TypeVar("Item")
 
 ITEM_BYTES = {"d": 8, "q": 8, "f": 4, "i": 4, "B": 1}
 HUGE_PAGE = 2**21
 
 
-def zeros(code: str, count: int) -> Buffer:
+class Buffer(Protocol[Item]):
+    """What an array, a memoryview and a list have in common."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Item]: ...
+    @overload
+    def __getitem__(self, at: int, /) -> Item: ...
+    @overload
+    def __getitem__(self, at: slice, /) -> Buffer[Item]: ...
+    def __setitem__(self, at: Any, value: Any, /) -> None: ...
+
+
+class Growing(Buffer[Item], Protocol[Item]):
+    """An array or a list."""
+
+    def append(self, value: Item, /) -> None: ...
+    def extend(self, values: Iterable[Item], /) -> None: ...
+    def __delitem__(self, at: slice, /) -> None: ...
+    def __mul__(self, count: int, /) -> Growing[Item]: ...
+
+
+Floats = Buffer[float]
+Ints = Buffer[int]
+
+
+@overload
+def zeros(code: Literal["d", "f"], count: int) -> Floats: ...
+@overload
+def zeros(code: Literal["q", "i", "B"], count: int) -> Ints: ...
+def zeros(code: str, count: int) -> Buffer[Any]:
     """A zeroed buffer of the `array` type `code`."""
     size = count * ITEM_BYTES[code]
     if size < HUGE_PAGE or not hasattr(mmap, "MADV_HUGEPAGE"):
         return array(code, (0,)) * count
     # Mapped memory is zeroed on first use, and huge pages make that several times faster.
     # A whole number of them is also aligned to them.
-    pages = mmap.mmap(-1, size + -size % HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+    try:
+        pages = mmap.mmap(-1, size + -size % HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError(f"There is no room for {size:,} more bytes.") from error
     with suppress(OSError):  # a system may have huge pages turned off
         pages.madvise(mmap.MADV_HUGEPAGE)
-    return memoryview(pages)[:size].cast(code)  # type: ignore[call-overload]
+    return retyped(memoryview(pages)[:size], code)
 
 
-def code_of(buffer: Buffer) -> str:
-    return str(buffer.typecode if isinstance(buffer, array) else buffer.format)
+def retyped(raw: memoryview, code: str) -> Buffer[Any]:
+    """Bytes as numbers of the `array` type `code`."""
+    return cast("Buffer[Any]", raw.cast(cast(Any, code)))
 
 
-def numbers(values: Iterable[float], exact: bool) -> Buffer:
+def view(buffer: Buffer[Any]) -> memoryview[Any]:
+    """Of an array or a memoryview."""
+    return memoryview(cast(Any, buffer))
+
+
+def code_of(buffer: Buffer[Any]) -> str:
+    return buffer.typecode if isinstance(buffer, array) else view(buffer).format
+
+
+def numbers(values: Iterable[float], exact: bool) -> Growing[float]:
     return list(values) if exact else array("d", values)
 
 
-def zero_numbers(count: int, exact: bool) -> Buffer:
+def zero_numbers(count: int, exact: bool) -> Floats:
     return [as_number(0, exact)] * count if exact else zeros("d", count)
+
+
+def ones(count: int, exact: bool) -> Growing[float]:
+    return numbers([as_number(1, exact)], exact) * count
 
 
 def as_number(value: Any, exact: bool) -> float:
@@ -46,18 +92,18 @@ def as_number(value: Any, exact: bool) -> float:
         return float(value) + 0.0  # -0.0 becomes 0.0, which dense and sparse rows treat alike
     from fractions import Fraction
 
-    is_ratio = hasattr(value, "denominator") or hasattr(value, "as_tuple")  # or a Decimal
-    fraction: Any = Fraction(value if is_ratio else repr(float(value)))
-    return fraction  # type: ignore[no-any-return]
+    if hasattr(value, "denominator"):  # as Python's integers, since NumPy's would overflow
+        return cast(float, Fraction(index(value.numerator), index(value.denominator)))
+    return cast(float, Fraction(value if hasattr(value, "as_tuple") else repr(float(value))))
 
 
-def copied(buffer: Buffer) -> Buffer:
+def copied(buffer: Buffer[Item]) -> Growing[Item]:
     """An independent copy that can grow and be pickled."""
     if not isinstance(buffer, memoryview):
-        return buffer[:]
+        return cast("Growing[Item]", buffer[:])
     copy = array(buffer.format)
     copy.frombytes(buffer.cast("B") if buffer.contiguous and len(buffer) else buffer.tobytes())
-    return copy
+    return cast("Growing[Item]", copy)
 
 
 class HoldsBuffers:

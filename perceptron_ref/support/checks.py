@@ -68,5 +68,5 @@ def real(name: str, value: Any, sign: str = "", exact: bool = False) -> float:
 
 def seed(value: object) -> int:
     if value is None:
-        raise InputError("random_state must be a whole number, so that the run can be repeated.")
+        raise refuse("random_state", value, "a whole number, so that the run can be repeated,")
     return whole("random_state", value, 0, 2**64 - 1)

@@ -13,7 +13,7 @@ class Option:
         self.values = value  # one, or none if the message only names the option
 
     def __str__(self) -> str:
-        shown = [f'"{value}"' if isinstance(value, str) else str(value) for value in self.values]
+        shown = [f'"{value}"' if isinstance(value, str) else brief(value) for value in self.values]
         return "=".join([self.name, *shown])
 
 
@@ -30,7 +30,14 @@ class Message(Exception):
         return [field for field in self.fields if isinstance(field, Option)]
 
     def worded(self, spell: Callable[[Option], str]) -> str:
-        words = [spell(field) if isinstance(field, Option) else field for field in self.fields]
+        words = [
+            spell(field)
+            if isinstance(field, Option)
+            else field.worded(spell)
+            if isinstance(field, Message)
+            else field
+            for field in self.fields
+        ]
         return self.template.format(*words) if words else self.template
 
 

@@ -13,6 +13,7 @@ MAX_CATEGORIES = 10_000  # of one text column
 MAX_LINE = 2**26  # characters
 MAX_DEGREE = 1_000
 MAX_KERNEL_COLUMNS = 100_000
+MAX_SAVED_COUNTS = 10_000  # rows whose updates a model file lists, since it should stay small
 MAX_COUNTED_VISITS = 2**53  # float64 counts exactly up to here
 
 

@@ -20,6 +20,9 @@ class Random:
         bits = ((bits ^ bits >> 27) * 0x94D049BB133111EB) & MASK
         return bits ^ bits >> 31
 
+    def below(self, count: int) -> int:
+        return self.bits() * count >> 64
+
     def uniform(self) -> float:
         """A number in [0, 1)."""
         return (self.bits() >> 11) / 2**53
@@ -31,5 +34,5 @@ class Random:
     def shuffle(self, items: MutableSequence[Any]) -> None:
         """Fisher-Yates, from the last item down."""
         for last in range(len(items) - 1, 0, -1):
-            other = self.bits() * (last + 1) >> 64
+            other = self.below(last + 1)
             items[last], items[other] = items[other], items[last]

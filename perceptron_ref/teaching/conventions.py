@@ -9,14 +9,14 @@ from itertools import product
 from math import fsum
 from typing import Any, NamedTuple
 
-from ..backends.state import Run, Weights
+from ..backends.python.features import features
+from ..backends.state import Weights
 from ..data.inputs import read_rows, rereadable
 from ..data.matrix import Matrix
-from ..estimators.linear import Perceptron
-from ..reference_features import entries, features
-from ..support.buffers import Buffer
+from ..options import DEFAULTS, TRAIN_TIES, Settings, check_names
+from ..reference import entries
 from ..training.fitting import Training
-from ..training.settings import TRAIN_TIES
+from ..training.runner import Runner
 
 # From a zero start the rate only scales the weights, apart from rounding. These three differ in
 # how they round, and others are inferred. Otherwise each rate needs a run of its own.
@@ -52,7 +52,10 @@ class Convention(NamedTuple):
 
 def flat(weights: Weights) -> list[float]:
     """All weights, vector after vector, and then the intercepts."""
-    return [*(float(value) for w in weights.views() for value in w), *map(float, weights.intercept)]
+    return [
+        *(float(value) for c in range(weights.vectors) for value in weights.vector(c)),
+        *map(float, weights.intercept),
+    ]
 
 
 class Exercise:
@@ -63,7 +66,11 @@ class Exercise:
     ) -> None:
         self.start, self.pinned, self.doubled = start, pinned, doubled
         self.given_X, self.y = rereadable(X), rereadable(y)
-        Perceptron._check_names(pinned)
+        check_names(
+            pinned,
+            {n: v for n, v in DEFAULTS.items() if n not in ("kernel", "gamma", "coef0")},
+            "Perceptron",
+        )
         self.X = Matrix(read_rows(self.given_X).rows)
         self.plain = self.training({})
         self.model = self.plain.model
@@ -85,15 +92,14 @@ class Exercise:
         return Matrix(read_rows(self.given_X, exact=True).rows)
 
     def training(self, options: Mapping[str, Any]) -> Training:
-        settings = Perceptron(**{**self.pinned, **options})._settings()
+        settings = Settings(**{**self.pinned, **options})
         return Training(settings, self.exact_X if settings.exact else self.X, self.y, **self.start)
 
-    def begin(self, convention: Convention, **options: Any) -> tuple[Training, Run]:
-        training = self.training({**convention.options, **options})
-        (run,) = training.runs(apart=False)
+    def begin(self, convention: Convention, **options: Any) -> Runner:
+        runner = self.training({**convention.options, **options}).runner(is_stepped=True)
         if convention.rows is not None:
-            run.order = array("i", convention.rows)
-        return training, run
+            runner.run.order = array("i", convention.rows)
+        return runner
 
     def conventions(self, intercept_moves: bool) -> list[Convention]:
         """The simplest first. `intercept_moves` rules out a fixed one."""
@@ -181,7 +187,7 @@ class Exercise:
             wanted = (False, True) if self.doubled is None else (self.doubled,)
             return [(choice, False) for doubled in wanted for choice in choices[doubled]]
         starts_at_zero = not any(flat(self.model.weights))
-        scales = follows_rate and starts_at_zero and self.plain.settings.margin in (0, None)
+        scales = follows_rate and starts_at_zero and self.plain.settings.margin in (0, "auto")
         rates = ROUNDING_RATES if scales else COMMON_RATES if follows_rate else COMMON_RATES[:5]
         return [(Choice({"eta0": rate}, int(rate not in (1.0, 0.1))), scales) for rate in rates]
 
@@ -191,10 +197,10 @@ class Exercise:
         options.pop("backend", None)
         if passes is not None and convention.rows is not None:
             options["order"] = [list(convention.rows)] * passes
-        elif passes is not None and not self.plain.passes:
+        elif passes is not None and not self.plain.given_passes:
             options["max_iter"] = passes
-        return {k: v for k, v in options.items() if not _is_default(v, Perceptron._defaults[k])}
+        return {k: v for k, v in options.items() if not _is_default(v, DEFAULTS[k])}
 
 
-def _is_default(value: Buffer, default: object) -> bool:
+def _is_default(value: object, default: object) -> bool:
     return not hasattr(value, "shape") and bool(value == default)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from math import dist, hypot, inf
 from typing import Any, NamedTuple
 
+from ..reference import average
 from ..support.errors import NumericOverflowError
 from .claims import Printed, Reading, agree
 from .conventions import Convention, Exercise, flat
@@ -84,7 +85,7 @@ class Search:
         pinned = exercise.pinned
         self.keeps = [pinned["keep"]] if "keep" in pinned else ["last", "average"]
         self.ends_only = (
-            "max_iter" in pinned or bool(exercise.plain.passes) or "pocket" in self.keeps
+            "max_iter" in pinned or bool(exercise.plain.given_passes) or "pocket" in self.keeps
         )
         self.finds: list[Find] = []
         self.nearest: Near | None = None
@@ -107,7 +108,7 @@ class Search:
         model, settings = exercise.model, exercise.plain.settings
         slowdown = EXACT_SLOWDOWN if convention.options.get("exact", settings.exact) else 1
         visit_work = (VISIT_WORK + model.width) * model.vectors * slowdown
-        whole = len(exercise.plain.passes) or settings.max_iter
+        whole = len(exercise.plain.given_passes) or settings.max_iter
         least = LEAST_PASSES if convention.oddness or slowdown > 1 else PLAIN_PASSES
         if self.ends_only and not convention.oddness:
             least = whole
@@ -143,10 +144,11 @@ class Search:
     def _passes(
         self, convention: Convention
     ) -> Iterator[tuple[int, int, list[float], list[float], bool]]:
-        training, run = self.exercise.begin(convention, keep="average")
+        runner = self.exercise.begin(convention, keep="average")
+        run = runner.run
         assert run.lag
-        for passes in training.pass_ends(run):
-            is_clean = not run.mistakes[passes - 1] and not training.passes
+        for passes in runner.pass_ends():
+            is_clean = not run.passes.mistakes[-1] and not runner.given
             yield passes, run.visits, flat(run.weights), flat(run.lag), is_clean
 
     def _kept(
@@ -177,7 +179,7 @@ class Search:
                     counts += self._later_passes(passes, visits, length, last, lag)
                 for later in counts:
                     total = visits + (later - passes) * length
-                    yield keep, later, [w - u / total for w, u in zip(last, lag)]
+                    yield keep, later, average(last, lag, total)
 
     def _later_passes(
         self, passes: int, visits: int, length: int, last: list[float], lag: list[float]
@@ -215,5 +217,5 @@ class Search:
         more = {"keep": keep} if rate == convention.rate else {"keep": keep, "eta0": rate}
         options = self.exercise.options(convention, passes, **more)
         training = self.exercise.training({**convention.options, **options})
-        weights = training.fit().kept_weights(training.settings.backend)
+        weights = training.fit().kept_weights(training.examples.backend)
         return Find(convention, reading, options, flat(weights))

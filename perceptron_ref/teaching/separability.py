@@ -16,11 +16,12 @@ from operator import mul
 from time import monotonic
 from typing import Any
 
-from ..backends import BACKEND_NAMES, choose_backend
+from ..backends import choose_backend
 from ..backends.state import Weights
 from ..data.inputs import read_rows, rereadable
 from ..data.labels import check_classes, read_labels
 from ..data.rows import Rows, densified
+from ..options import BACKENDS
 from ..support import checks
 from ..support.errors import InputError, brief
 from ..support.limits import check_size
@@ -111,7 +112,7 @@ def separability(
     points, unit = _integer_points(
         read_rows(X, exact=True).rows, signs, checks.flag("fit_intercept", fit_intercept)
     )
-    likely_lowest = _guesser(floats, signs, checks.choice("backend", backend, BACKEND_NAMES))
+    likely_lowest = _guesser(floats, signs, checks.choice("backend", backend, BACKENDS))
 
     def check_time() -> None:
         if monotonic() >= deadline:
@@ -151,7 +152,7 @@ def _integer_points(rows: Rows, signs: list[int], fit_intercept: bool) -> tuple[
 
 
 def _guesser(rows: Rows, signs: list[int], backend: str) -> Callable[[Vector], int]:
-    scores = choose_backend(backend).linear.scores
+    scores = choose_backend(backend).scores
 
     def likely_lowest(x: Vector) -> int:
         size = max(map(abs, x))

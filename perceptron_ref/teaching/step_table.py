@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..support import checks
 from ..support.tables import STYLES
 
-if TYPE_CHECKING:
-    from .trace import Step, Trace
-
 
 def lines(
-    trace: Trace, steps: Iterator[Step], format: str, table: str | None, digits: int
+    trace: Any, steps: Iterator[Any], format: str, table: str | None, digits: int
 ) -> Iterator[str]:
     checks.choice("format", format, list(STYLES))
     checks.choice("table", table, (None, "steps", "passes"))
@@ -23,7 +20,7 @@ def lines(
 
 
 def _lines(
-    trace: Trace, steps: Iterator[Step], format: str, table: str | None, digits: int
+    trace: Any, steps: Iterator[Any], format: str, table: str | None, digits: int
 ) -> Iterator[str]:
     style = STYLES[format](digits)
     if table != "passes":
@@ -40,7 +37,7 @@ def _lines(
         yield from style.table(["epoch", "updates", "errors at the end"], map(list, trace.passes()))
 
 
-def _headings(trace: Trace, step: Step, is_marked: bool) -> list[str]:
+def _headings(trace: Any, step: Any, is_marked: bool) -> list[str]:
     is_binary = len(trace.classes) == 2
     owners = [""] if is_binary else [f"[{label}]" for label in trace.classes]
     count = len(step.coef if is_binary else step.coef[0])
@@ -57,7 +54,7 @@ def _headings(trace: Trace, step: Step, is_marked: bool) -> list[str]:
     ]
 
 
-def _cells(step: Step, is_marked: bool) -> list[Any]:
+def _cells(step: Any, is_marked: bool) -> list[Any]:
     if isinstance(step.score, list):
         scores = step.score
         weights = [value for w, b in zip(step.coef, step.intercept) for value in (*w, b)]
@@ -68,7 +65,7 @@ def _cells(step: Step, is_marked: bool) -> list[Any]:
     return cells + ["differs" * step.rounding] * is_marked
 
 
-def _rounding_note(trace: Trace) -> str:
+def _rounding_note(trace: Any) -> str:
     step, checked = trace.rounding_step, trace.rounding_checked
     if step:
         other = "float64" if trace.is_exact else "exact arithmetic"

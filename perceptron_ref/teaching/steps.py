@@ -7,12 +7,10 @@ from contextlib import suppress
 from math import hypot
 from typing import NamedTuple
 
-from ..backends.state import Log
+from ..backends.python.features import features
 from ..data.rows import densified
 from ..reference import score
-from ..reference_features import features
 from ..support.errors import NumericOverflowError
-from ..training.fitting import UNLIMITED, learner_for
 from .claims import Printed, Reading, agree, differing
 from .conventions import Convention, Exercise, flat
 from .search import Find, inferred_factors
@@ -41,14 +39,11 @@ class Walk(NamedTuple):
 
 
 def _updates(exercise: Exercise, convention: Convention) -> Iterator[Update]:
-    training, run = exercise.begin(convention, keep="last")
-    log = run.log = Log(training.settings.exact)
-    learner = learner_for(training.settings, run)
+    runner = exercise.begin(convention, keep="last")
     with suppress(NumericOverflowError, OverflowError):
-        for _ in training.stretches(run, lambda: learner.advance(UNLIMITED, 1)):
-            if len(log):
-                yield Update(len(run.mistakes) + (run.position > 0), log.row[0], flat(run.weights))
-                log.truncate(0)
+        for visit in runner.visits():
+            if visit.moved:
+                yield Update(visit.epoch, visit.row, flat(runner.run.weights))
 
 
 def changes(steps: list[list[Printed]], start: list[float]) -> dict[int, list[Printed]]:
@@ -115,7 +110,7 @@ def _diagnosis(exercise: Exercise, walk: Walk, claim: list[Printed]) -> str:
         bias_step *= options.get("fit_intercept", True)
         rows = [densified(x, width) for x in features(exercise.model.features(exercise.X.rows))]
         signs = [2 * code - 1 for code in exercise.plain.examples.labels.codes]
-        leads = [t * score(before[:width], before[width], x) for t, x in zip(signs, rows)]
+        leads = [t * score(before, x) for t, x in zip(signs, rows)]
         for row in sorted(range(len(signs)), key=lambda row: (row - update.row) % len(signs)):
             if is_claimed(rate * signs[row], [*rows[row], bias_step]):
                 return _other_row(row, update.row, leads, max(map(abs, leads)) * 1e-12)

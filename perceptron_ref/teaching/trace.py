@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from itertools import islice
 from operator import ne
 from typing import Any, NamedTuple
 
-from ..backends.state import Log, Run, Weights
+from ..backends.python.features import features
+from ..backends.python.vectors import vectors_of
+from ..backends.state import UNLIMITED, Run, Weights
 from ..data.inputs import rereadable
 from ..data.rows import collected, densified
-from ..estimators.base import Estimator
+from ..options import Settings
 from ..reference import score
-from ..reference_features import features
 from ..reference_kernel import similarity
-from ..support.buffers import numbers
-from ..support.errors import InputError, NumericOverflowError
-from ..training.fitting import Training, learner_for
-from ..training.model import Shortcuts, check_weights
-from ..training.settings import check_options
+from ..support.errors import InputError, NumericOverflowError, Option
+from ..training.fitting import Training, is_one_against_rest, parts_classes
+from ..training.model import Fitted, finite
 from . import step_table
 
 ROUNDING_WORK = 400_000  # multiplications of Fractions: about a second
@@ -56,24 +55,23 @@ class Trace:
 
     def __init__(
         self,
-        estimator: Estimator,
-        X: Any,
-        y: Any,
-        coef_init: Any,
-        intercept_init: Any,
-        sample_weight: Any,
+        settings: Settings,
+        arguments: Mapping[str, Any],
         updates_only: bool,
+        estimator_of: Callable[[Fitted], Any],
     ) -> None:
-        self._estimator = type(estimator)(**estimator.get_params())
-        given = X, y, coef_init, intercept_init, sample_weight
-        self._arguments = list(map(rereadable, given))
-        self._training = training = Training(estimator._settings(), *self._arguments)
+        """`arguments` are those of fit."""
+        self._estimator_of = estimator_of
+        self._arguments = {name: rereadable(value) for name, value in arguments.items()}
+        self._training = Training(settings, **self._arguments)
         self.updates_only = updates_only
-        model = training.model
-        if model.vectors > 1 and not model.argmax and training.settings.order == "restart":
+        model = self._training.model
+        if is_one_against_rest(model) and (option := parts_classes(settings)):
             raise InputError(
-                'With multiclass="ovr" and order="restart" each class takes its own path through '
-                "the rows. Trace one class against the rest at a time."
+                "With {} and {} each class takes its own path through the rows. Trace one class "
+                "against the rest at a time.",
+                Option("multiclass", "ovr"),
+                option,
             )
         self.classes: list[Any] = list(model.classes)
         self.is_dual = model.kernel is not None
@@ -96,73 +94,61 @@ class Trace:
 
     def _steps(self) -> Iterator[Step]:
         training, marked = self._training, self._rounding[0]
-        examples, run = training.examples, _fresh_run(training)
-        log = run.log = Log(self.is_exact)
-        learner = learner_for(training.settings, run)
-        is_binary, before = len(self.classes) == 2, run.weights.copy()
-        epoch, row = 0, 0
-
-        def advance() -> None:
-            nonlocal epoch, row
-            visits = run.length - run.position if self.updates_only else 1
-            if marked is not None and run.visits <= marked:
-                visits = min(visits, max(marked - run.visits, 1))  # shown even without an update
-            epoch = len(run.mistakes) + 1
-            row = run.position if run.order is None else run.order[run.position]
-            learner.advance(visits, 1)
-
-        for _ in training.stretches(run, advance):
-            updated, is_marked = len(log) > 0, run.visits - 1 == marked
-            if self.updates_only and not updated and not is_marked:
-                continue
-            row = log.row[0] if updated else row
+        examples, runner = training.examples, training.runner(is_stepped=True)
+        run, is_binary = runner.run, len(self.classes) == 2
+        W = vectors_of(run.weights)
+        shown = UNLIMITED if not self.updates_only else 0 if marked is None else marked + 1
+        for number, epoch, row, asked, moved in runner.visits(shown):
             (x,) = features(run.rows.picked([row]))
             seen = x
             if run.kernel:
-                seen = [
-                    similarity(run.kernel, x, z) for z in features(run.rows.picked(run.support))
-                ]
-            scores = [score(w, b, seen) for w, b in zip(before.views(), before.intercept)]
-            if updated:
-                before = run.weights.copy()
-                check_weights(training.settings.backend, before.coef, before.intercept)
-                log.truncate(0)
-            coef, intercept = self._vectors(before, run), list(before.intercept)
+                Z = features(run.rows.picked(run.support[: len(W[0]) - 1]))
+                seen = [similarity(run.kernel, x, z) for z in Z]
+            scores = [score(w, seen) for w in W]
+            if moved:
+                W = vectors_of(finite(_in_use(run), examples.backend))
+            if self.updates_only and not (asked or moved or number == marked):
+                continue
+            coef, intercept = [self._coef(w[:-1], run) for w in W], [w[-1] for w in W]
             yield Step(
                 epoch,
                 examples.given_row(row),
                 list(densified(x, run.rows.width)),
                 self.classes[run.targets[row]],
                 scores[0] if is_binary else scores,
-                updated,
+                bool(asked),
                 coef[0] if is_binary else coef,
                 intercept[0] if is_binary else intercept,
-                is_marked,
+                number == marked,
             )
 
-    def _vectors(self, weights: Weights, run: Run) -> list[list[float]]:
+    def _coef(self, w: list[float], run: Run) -> list[float]:
         if not run.kernel:
-            return [list(w) for w in weights.views()]
+            return w
         examples = self._training.examples
-        vectors = [[0.0] * examples.data.rows.count for _ in weights.intercept]
-        for vector, w in zip(vectors, weights.views()):
-            for row, coefficient in zip(run.support, w):
-                vector[examples.given_row(row)] = coefficient
-        return vectors
+        by_row = [0.0] * examples.data.rows.count
+        for row, coefficient in zip(run.support, w):
+            by_row[examples.given_row(row)] = coefficient
+        return by_row
 
     def passes(self) -> Iterator[Pass]:
         """The updates made in each pass, and the errors that remain at its end."""
-        training, run = self._training, _fresh_run(self._training)
-        settings = training.settings
-        backend, tie, threads = settings.backend, settings.tie_is_high, settings.threads
-        for epoch in training.pass_ends(run):
+        runner, settings = self._training.runner(is_stepped=True), self._training.settings
+        run, backend, tie, threads = (
+            runner.run,
+            runner.examples.backend,
+            settings.tie_is_high,
+            settings.threads,
+        )
+        for epoch in runner.pass_ends():
             if run.kernel:
                 support = run.rows.picked(run.support)
-                weights = run.weights.resized(support.count)
-                said = backend.dual.predict(run.rows, support, run.kernel, weights, tie, threads)
+                said = backend.predict_by_kernel(
+                    run.rows, support, run.kernel, _in_use(run), tie, threads
+                )
             else:
-                said = backend.linear.predict(run.rows, run.weights, tie, threads)
-            yield Pass(epoch, run.mistakes[epoch - 1], sum(map(ne, said, run.targets)))
+                said = backend.predict(run.rows, run.weights, tie, threads)
+            yield Pass(epoch, run.passes.mistakes[epoch - 1], sum(map(ne, said, run.targets)))
 
     @cached_property
     def _rounding(self) -> tuple[int | None, int | None]:
@@ -170,12 +156,20 @@ class Trace:
         settings, model = self._training.settings, self._training.model
         cost = (model.width + 2) * model.vectors
         visits = ROUNDING_WORK // cost - 3 * self._training.examples.data.rows.count
-        if model.kernel or settings.scale == "standard" or visits <= 0:
+        if (
+            model.kernel
+            or settings.scale == "standard"
+            or settings.decay == "1/sqrt(k)"
+            or visits <= 0
+        ):
             return None, 0
-        options = {**self._estimator.get_params(), "exact": not model.exact, "backend": "python"}
         try:
-            other = Training(check_options(options), *self._arguments)
-            pairs = zip(_decisions(self._training), _decisions(other))
+            other = Training(
+                settings.but(exact=not model.exact, backend="python"), **self._arguments
+            )
+            pairs = zip(
+                *(own.runner(is_stepped=True).visits(UNLIMITED) for own in (self._training, other))
+            )
             for visit, (own, theirs) in enumerate(pairs):
                 if own != theirs:
                     return visit, None
@@ -200,24 +194,18 @@ class Trace:
         model, examples = copy(self._training.model), self._training.examples
         is_binary = len(self.classes) == 2
         vectors = [step.coef] if is_binary else step.coef
-        columns = list(zip(*vectors))
         if model.kernel:
-            model.support = array("i", (row for row, own in enumerate(columns) if any(own)))
-            model.kept_rows = collected(examples.data.rows.picked(model.support))
-            columns = [columns[row] for row in model.support]
-        model.weights = Weights(
-            numbers((value for column in columns for value in column), model.exact),
-            numbers([step.intercept] if is_binary else step.intercept, model.exact),
+            model.support = support = array(
+                "i", (row for row, own in enumerate(zip(*vectors)) if any(own))
+            )
+            model.kept_rows = collected(examples.data.rows.picked(support))
+            vectors = [[w[row] for row in support] for w in vectors]
+        model.weights = Weights.of(
+            vectors, [step.intercept] if is_binary else step.intercept, model.exact
         )
         model.keep, model.lag, model.last_pass_was_whole = "last", None, False
-        model.visits, model.mistakes, model.shortcuts = (
-            array("q", [0]),
-            array("q", [0]),
-            Shortcuts(),
-        )
-        estimator = type(self._estimator)(**{**self._estimator.get_params(), "keep": "last"})
-        vars(estimator)["_fitted"] = model
-        return estimator
+        model.visits, model.mistakes = array("q", [0]), array("q", [0])
+        return self._estimator_of(model)
 
     def lines(
         self, format: str = "text", *, table: str | None = None, digits: int = 6
@@ -261,17 +249,6 @@ class Trace:
         return ("".join(shown) + note.format(NOTEBOOK_STEPS) * is_cut).rstrip("\n")
 
 
-def _fresh_run(training: Training) -> Run:
-    (run,) = training.runs(apart=False)
-    run.weights, run.lag, run.log = run.weights.copy(), None, None
-    return run
-
-
-def _decisions(training: Training) -> Iterator[list[int]]:
-    """For each visit, the vectors that it changes."""
-    run = _fresh_run(training)
-    log = run.log = Log(training.settings.exact)
-    learner = learner_for(training.settings, run)
-    for _ in training.stretches(run, lambda: learner.advance(1, 1)):
-        yield list(log.vector)
-        log.truncate(0)
+def _in_use(run: Run) -> Weights:
+    """The weights, without the spare ones of a kernel run."""
+    return run.weights.take(range(len(run.support))) if run.kernel else run.weights

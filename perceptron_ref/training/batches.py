@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from functools import partial
 from operator import add
 from typing import Any, NamedTuple
 
 from ..backends import choose_backend
-from ..backends.state import Weights
+from ..backends.state import Passes, Weights
 from ..data.inputs import Data
 from ..data.labels import read_labels
 from ..data.rows import Rows, expanded_width
-from ..support.buffers import Buffer, as_number, copied, numbers
-from ..support.errors import InputError
+from ..options import Settings
+from ..support.buffers import Floats, as_number, copied, numbers
+from ..support.errors import InputError, Option
 from ..support.progress import Progress
-from ..support.random_numbers import Random
-from ..training.settings import Settings
 from .examples import Examples, read_examples
-from .fitting import check_countable, new_run, pass_report, summary_of
-from .model import Fitted, check_weights
-from .online import run_to_end
-from .prediction import check_columns, with_inputs
-from .preprocessing import Census, View, blank_model, empty_summary, quarters
+from .model import Fitted, finite
+from .preprocessing import Census, View, blank_model, empty_summary, quarters, summary_of
+from .runner import Runner, new_run, pass_report
 
 EachPartition = Callable[[Callable[[int, Any, Any], Any]], Sequence[Any]]
 
@@ -37,87 +34,82 @@ class Glance(NamedTuple):
     label_dtype: str | None
 
 
-class PassResult(NamedTuple):
-    weights: Weights
-    lag: Weights | None
-    visits: int
-    updates: int
-    random_state: int
-
-
-def _glance(examples: Examples) -> Glance:
+def _glance(examples: Examples, index: int = 0) -> Glance:
     rows, (classes, codes, dtype) = examples.rows, examples.labels
     outline = Rows(
         numbers((), rows.is_exact), rows.count, rows.inputs, [] if rows.is_sparse else None
     )
-    by_code: Counter[int] = Counter(codes)
-    counts = Counter({classes[code]: count for code, count in by_code.items()})
+    counts = Counter({classes[code]: count for code, count in Counter(codes).items()})
     return Glance(examples.data._replace(rows=outline), counts, dtype)
 
 
 def _survey(
-    settings: Settings, glances: Iterable[Glance], summary: Callable[[int, View], Buffer]
+    settings: Settings, glances: Iterable[Glance], summary: Callable[[Fitted, View], Floats]
 ) -> tuple[Fitted, int]:
-    """A blank model for all the batches, and their rows."""
-    if settings.keep not in ("last", "average") or settings.order in ("restart", "given"):
-        raise InputError(
-            'Training in batches takes keep="last" or "average", and a cyclic or shuffled order. '
-            "Use fit for the others."
-        )
+    """A blank model for all the batches, and their rows. `summary` gets the model's columns."""
+    _refuse_what_needs_one_place(settings)
     counts: Counter[Any] = Counter()
+    names: dict[str, None] = {}
     widest: Glance | None = None
     for glance in glances:
         counts.update(glance.label_counts)
+        names.update(dict.fromkeys(glance.data.new_names or ()))
         if widest is None or glance.data.rows.inputs > widest.data.rows.inputs:
             widest = glance
     if widest is None:
         raise InputError("There are no rows to train on. Give at least one batch.")
-    classes, total = read_labels(list(counts), None).classes, sum(counts.values())
-    check_countable(settings, total)
-    census = Census(
-        total,
-        widest.data.rows.is_sparse,
-        lambda: {code: counts[label] for code, label in enumerate(classes)},
-        partial(summary, widest.data.rows.inputs),
-    )
-    return blank_model(settings, widest.data, classes, widest.label_dtype, census), total
+    data, total = widest.data, sum(counts.values())
+    if names:
+        data = data._replace(rows=data.rows.with_inputs(len(names)), new_names=list(names))
+    labels = read_labels(list(counts), None)._replace(dtype=widest.label_dtype)
+    backend = choose_backend(settings.backend, settings.exact)
+    outline = Examples(settings, backend, data, data.rows, labels, None)
+    return blank_model(outline, labels.classes, Census(total, lambda: counts, summary)), total
 
 
-def _at_width(examples: Examples, inputs: int) -> Examples:
-    if examples.rows.inputs != inputs and not (
-        examples.data.open_width and examples.rows.inputs < inputs
-    ):
-        raise InputError(
-            f"One batch has {examples.rows.inputs} features and another {inputs}. "
-            "Give every batch the same columns."
-        )
-    return examples._replace(rows=with_inputs(examples.rows, inputs))
+def _refuse_what_needs_one_place(settings: Settings) -> None:
+    allowed: dict[str, tuple[object, ...]] = {
+        "keep": ("last", "average"),
+        "order": ("cyclic", "shuffle", "shuffle-once"),
+        "update": ("online",),
+        "decay": (None,),
+        "max_updates": (None,),
+    }
+    for name, values in allowed.items():
+        if getattr(settings, name) not in values:
+            cure = (
+                ("Use {}", Option(name, values[0])) if values[0] else ("Leave {} out", Option(name))
+            )
+            template = "Training in batches cannot use {}, which needs all the rows in one place. "
+            raise InputError(
+                f"{template}{cure[0]}.", Option(name, getattr(settings, name)), cure[1]
+            )
 
 
-def _one_pass(settings: Settings, model: Fitted, examples: Examples, random: Random) -> int:
+def _one_pass(model: Fitted, examples: Examples, passes: Passes) -> int:
     """Changes the model's weights and visits in place, and returns the number of updates."""
-    check_columns(model, examples.data)
     if not examples.rows.count:
         return 0
-    rows, targets = _at_width(examples, model.inputs).rows, examples.targets_among(model.classes)
-    run = new_run(settings, model, rows, targets, None, passes=1)
-    if settings.order != "cyclic":
-        run.order = settings.backend.linear.shuffled(rows.count, random)
-    run_to_end(settings, run, examples)
+    run = new_run(examples, model, Passes(1))
+    run.order = passes.order(run.rows.count, examples.backend.shuffled)
+    Runner(examples, run).finish()
     model.visits[0] = run.visits
-    return run.mistakes[0]
+    return run.passes.mistakes[0]
 
 
-def _passes(settings: Settings, model: Fitted, total: int) -> Iterator[None]:
-    """Pauses for each pass. The caller runs it, and appends its updates to model.mistakes."""
+def _train(
+    settings: Settings, model: Fitted, total: int, one_pass: Callable[[Passes], int]
+) -> Fitted:
+    passes = Passes(settings.max_iter, settings.order, settings.random_state)
     with Progress(settings.verbose) as progress:
-        while len(model.mistakes) < settings.max_iter and model.mistakes[-1:].tolist() != [0]:
+        while passes.left:
             if progress.is_due():
-                progress.show(pass_report(model.mistakes, settings.max_iter))
-            yield
-    if model.lag:
-        model.visits[0] += (settings.max_iter - len(model.mistakes)) * total
-    check_weights(settings.backend, model.weights.coef, model.weights.intercept)
+                progress.show(pass_report(passes, settings.max_iter))
+            passes.end(one_pass(passes))
+    model.mistakes, model.updates = passes.mistakes, sum(passes.mistakes)
+    model.visits[0] += passes.skipped_visits(total) if model.lag else 0
+    finite(model.weights, choose_backend(settings.backend, settings.exact))
+    return model
 
 
 def fit_stream(
@@ -126,94 +118,93 @@ def fit_stream(
     if not callable(batches_of_pass):
         raise InputError("fit_stream needs a function that gives the (X, y) batches of one pass.")
 
-    def examples_of_pass() -> Iterator[Examples]:
-        return (read_examples(settings, X, y, None) for X, y in batches_of_pass())
+    def examples_of_pass(model: Fitted | None) -> Iterator[Examples]:
+        return (read_examples(settings, X, y, None, model) for X, y in batches_of_pass())
 
-    def summary(inputs: int, view: View) -> Buffer:
-        so_far = empty_summary(expanded_width(inputs, view.degree), settings.exact)
-        for examples in examples_of_pass():
-            summary_of(settings, _at_width(examples, inputs), view, so_far)
+    def summary(model: Fitted, view: View) -> Floats:
+        so_far = empty_summary(expanded_width(model.inputs, view.degree), settings.exact)
+        for examples in examples_of_pass(model):
+            summary_of(examples, model, view, so_far)
         return so_far
 
-    model, total = _survey(settings, map(_glance, examples_of_pass()), summary)
-    random = Random(settings.seed)
-    for _ in _passes(settings, model, total):
-        random = random if settings.order == "shuffle" else Random(settings.seed)
+    def one_pass(passes: Passes) -> int:
         before = model.visits[0]
-        model.mistakes.append(
-            sum(_one_pass(settings, model, e, random) for e in examples_of_pass())
-        )
+        updates = sum(_one_pass(model, examples, passes) for examples in examples_of_pass(model))
         if model.visits[0] - before != total:
             raise InputError(
                 f"The first reading gave {total:,} rows and a later one "
                 f"{model.visits[0] - before:,}. Give the same batches on every call."
             )
-    return model
+        return updates
+
+    model, total = _survey(settings, map(_glance, examples_of_pass(None)), summary)
+    return _train(settings, model, total, one_pass)
 
 
 def _on_partition(
-    settings: Settings, backend: str, job: Callable[..., Any], index: int, X: Any, y: Any
+    settings: Settings,
+    model: Fitted | None,
+    job: Callable[[Examples, int], Any],
+    index: int,
+    X: Any,
+    y: Any,
 ) -> Any:
     """Runs where the partition is. Empty partitions give None."""
     if not (X.shape[0] if hasattr(X, "shape") else len(X)):
         return None
-    settings = settings._replace(backend=choose_backend(backend, settings.exact))
     try:
-        examples = read_examples(settings, X, y, None)
-        return job(settings, examples, index) if examples.rows.count else None
+        examples = read_examples(settings, X, y, None, model)
+        return job(examples, index) if examples.rows.count else None
     except InputError as error:
-        raise type(error)(f"In partition {index}: {error}") from None
+        raise type(error)("In partition {}: {}", index, error) from None
 
 
-def _glance_job(settings: Settings, examples: Examples, index: int) -> Glance:
-    return _glance(examples)
-
-
-def _summary_job(
-    inputs: int, view: View, settings: Settings, examples: Examples, index: int
-) -> Buffer:
-    return copied(summary_of(settings, _at_width(examples, inputs), view))
+def _summary_job(model: Fitted, view: View, examples: Examples, index: int) -> Floats:
+    return copied(summary_of(examples, model, view))
 
 
 def _pass_job(
-    shared: Fitted, states: dict[int, int], settings: Settings, examples: Examples, index: int
-) -> PassResult:
-    model = copy(shared)  # a task may run twice, and threads share `shared`
+    shared: Fitted, own: dict[int, Passes], examples: Examples, index: int
+) -> tuple[Fitted, Passes]:
+    settings, model = examples.settings, copy(shared)  # a task may run twice, or share `shared`
     model.weights, model.lag = shared.weights.copy(), shared.lag and shared.lag.copy()
     model.visits = shared.visits[:]
-    random = Random(states.get(index, settings.seed + index))
-    updates = _one_pass(settings, model, examples, random)
-    return PassResult(model.weights, model.lag, model.visits[0], updates, random.state)
+    passes = deepcopy(own.get(index)) or Passes(1, settings.order, settings.random_state + index)
+    passes.end(_one_pass(model, examples, passes))
+    return model, passes
 
 
 def fit_partitions(settings: Settings, each: EachPartition) -> Fitted:
     """Iterative parameter mixing (McDonald, Hall and Mann, 2010)."""
-    portable = settings._replace(backend=None)  # type: ignore[arg-type]
+    own: dict[int, Passes] = {}  # each partition shuffles on its own
 
-    def everywhere(job: Callable[..., Any]) -> dict[int, Any]:
-        results = each(partial(_on_partition, portable, settings.backend.name, job))
+    def everywhere(model: Fitted | None, job: Callable[[Examples, int], Any]) -> dict[int, Any]:
+        results = each(partial(_on_partition, settings, model, job))
         return {index: result for index, result in enumerate(results) if result is not None}
 
-    def summary(inputs: int, view: View) -> Buffer:
-        total, *others = everywhere(partial(_summary_job, inputs, view)).values()
+    def summary(model: Fitted, view: View) -> Floats:
+        found: list[Floats] = [*everywhere(model, partial(_summary_job, model, view)).values()]
+        whole, *others = found
+        merges: list[Callable[[float, float], float]] = [min, max, add, add]
         for other in others:
-            parts = zip((min, max, add, add), quarters(total), quarters(other))
-            merged = (merge(*pair) for merge, a, b in parts for pair in zip(a, b))  # type: ignore[operator]
-            total = numbers(merged, settings.exact)
-        return total
+            parts = zip(merges, quarters(whole), quarters(other))
+            whole = numbers(
+                (merge(*pair) for merge, a, b in parts for pair in zip(a, b)), settings.exact
+            )
+        return whole
 
-    model, total = _survey(settings, everywhere(_glance_job).values(), summary)
-    states: dict[int, int] = {}
-    for _ in _passes(settings, model, total):
-        results: dict[int, PassResult] = everywhere(partial(_pass_job, copy(model), states))
-        if settings.order == "shuffle":
-            states = {index: result.random_state for index, result in results.items()}
-        model.mistakes.append(sum(result.updates for result in results.values()))
-        _mix(model, list(results.values()), total)
-    return model
+    def one_pass(_: Passes) -> int:
+        shared = copy(model)
+        results = everywhere(shared, partial(_pass_job, shared, dict(own)))
+        own.update({index: passes for index, (_, passes) in results.items()})
+        _mix(model, [trained for trained, _ in results.values()], total)
+        return sum(passes.mistakes[-1] for passes in own.values())
+
+    model, total = _survey(settings, everywhere(None, _glance).values(), summary)
+    return _train(settings, model, total, one_pass)
 
 
-def _mix(model: Fitted, results: list[PassResult], total: int) -> None:
+def _mix(model: Fitted, results: list[Fitted], total: int) -> None:
     """Moves the weights by each partition's change, in proportion to its rows."""
     before = model.visits[0]
     model.visits = model.visits[:]
@@ -226,18 +217,15 @@ def _mix(model: Fitted, results: list[PassResult], total: int) -> None:
         shared = getattr(model.weights, part)
         w = list(shared)
         for result in results:
-            share = as_number(result.visits - before, model.exact) / total
-            w = [
-                sum_ + share * (own - start)
-                for sum_, own, start in zip(w, getattr(result.weights, part), shared)
-            ]
+            share = as_number(result.visits[0] - before, model.exact) / total
+            own = zip(w, getattr(result.weights, part), shared)
+            w = [so_far + share * (end - start) for so_far, end, start in own]
         mixed[part] = numbers(w, model.exact)
         if model.lag:
             # T*w - u is the sum of the weights over T visits. Every partition adds its own visits.
-            old = [before * a - u for a, u in zip(shared, getattr(model.lag, part))]
-            sums = old
+            sums = old = [before * a - u for a, u in zip(shared, getattr(model.lag, part))]
             for result in results:
-                own = zip(sums, getattr(result.weights, part), getattr(result.lag, part), old)
-                sums = [so_far + (result.visits * a - u - base) for so_far, a, u, base in own]
+                terms = zip(sums, getattr(result.weights, part), getattr(result.lag, part), old)
+                sums = [so_far + (result.visits[0] * a - u - base) for so_far, a, u, base in terms]
             lag[part] = numbers((after * a - sum_ for a, sum_ in zip(w, sums)), model.exact)
     model.weights, model.lag = Weights(**mixed), Weights(**lag) if lag else None

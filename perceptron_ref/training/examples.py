@@ -3,53 +3,100 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import compress
 from typing import Any, NamedTuple
 
-from ..backends import Backend
+from ..backends import Backend, choose_backend
 from ..data.inputs import Data, not_finite, read_numbers, read_rows
 from ..data.labels import Labels, read_labels
 from ..data.rows import Rows, collected
-from ..support.buffers import Buffer, numbers
-from ..support.errors import InputError, NotFinite, brief
-from ..training.settings import Settings
-from .model import overflow
+from ..options import Settings
+from ..support.buffers import Floats, Ints, copied, numbers
+from ..support.errors import InputError, Option, brief
+from .model import Fitted, overflow
 
 
 class Examples(NamedTuple):
+    settings: Settings
+    backend: Backend
     data: Data  # as it was given
     rows: Rows  # without the rows of weight 0, like the rest
     labels: Labels
-    sample_weight: Buffer
-    present: Buffer  # the given row behind each of `rows`; None if all are there
+    sample_weight: Floats | None
+    present: Ints | None = None  # the given row behind each of `rows`; None if all are there
 
     def given_row(self, i: int) -> int:
-        return i if self.present is None else int(self.present[i])
+        return i if self.present is None else self.present[i]
 
-    def targets_among(self, classes: list[Any]) -> Buffer:
-        for label in self.labels.classes:
-            if label not in classes:
-                raise InputError(
-                    f"y has the label {brief(label)} at row "
-                    f"{self.given_row(self.labels.first_row_of(label))}, which is not one of the "
-                    f"classes {brief(classes)}. Declare every label in `classes` at the start."
-                )
+    def targets_among(self, classes: list[Any]) -> Ints:
+        known = set(classes)
+        for label in (label for label in self.labels.classes if label not in known):
+            raise InputError(
+                "y has the label {} at row {}, which is not one of the classes {}. Declare every "
+                "label in {} at the start.",
+                brief(label),
+                self.given_row(self.labels.first_row_of(label)),
+                brief(classes),
+                Option("classes"),
+            )
         return self.labels.codes_among(classes)
 
 
-def read_examples(settings: Settings, X: Any, y: Any, sample_weight: Any) -> Examples:
-    data = read_rows(X, settings.exact)
+def read_for(model: Fitted | None, X: Any, exact: bool) -> Data:
+    """X, with named features and raw records in the columns that the model has for them."""
+    if model is None:
+        return read_rows(X, exact)
+    schema = model.record_schema
+    data = read_rows(X, exact, model.column_of, schema and schema.row_of)
+    check_columns(model, data)
+    return data
+
+
+def check_columns(model: Fitted, data: Data) -> None:
+    """Refuses rows whose columns are not those of the training data."""
+    if data.new_names and not (model.open_width and model.names is not None):
+        known = f"the columns {brief(model.names)}" if model.names else "columns without names"
+        raise InputError(
+            f"X has the key {brief(data.new_names[0])}, but the model was fitted on {known}. Use "
+            "those."
+        )
+    if model.names and data.names and data.names != model.names:
+        own, given = set(model.names), set(data.names)
+        strange = [name for name in data.names if name not in own]
+        missing = [name for name in model.names if name not in given]
+        problem = (
+            f"X lacks the columns {brief(missing)}" if missing
+            else f"X has the extra columns {brief(strange)}" if strange
+            else "X has its columns in another order"
+        )  # fmt: skip
+        cure = "Use read_csv(path, like=model)" if data.schema else "Use X[model.feature_names_in_]"
+        raise InputError(f"{problem}: the model was fitted on {brief(model.names)}. {cure}.")
+    width = data.rows.inputs
+    if width != model.inputs and not (
+        data.open_width and (model.open_width or width < model.inputs)
+    ):
+        name = "KernelPerceptron" if model.kernel else "Perceptron"
+        raise InputError(
+            f"X has {width} features, but {name} is expecting {model.inputs} features as input. "
+            "Give the columns that it was fitted on."
+        )
+
+
+def read_examples(
+    settings: Settings, X: Any, y: Any, sample_weight: Any = None, model: Fitted | None = None
+) -> Examples:
+    backend = choose_backend(settings.backend, settings.exact)
+    data = read_for(model, X, settings.exact)
     rows = data.rows
     labels = read_labels(y, rows.count)
     weights = read_sample_weight(sample_weight, rows.count, settings.exact)
-    by_class = settings.class_weight if isinstance(settings.class_weight, dict) else {}
+    by_class = settings.class_weight if isinstance(settings.class_weight, Mapping) else {}
     counts = [by_class.get(label, 1) != 0 for label in labels.classes]
     if all(counts) and (weights is None or all(weights)):
-        return Examples(data, rows, labels, weights, None)
+        return Examples(settings, backend, data, rows, labels, weights)
 
-    require_finite(rows, settings.backend)  # training will not read the absent rows
+    require_finite(rows, backend)  # training will not read the absent rows
     stays = [counts[code] for code in labels.codes]
     if weights is not None:
         stays = [bool(stay and weight) for stay, weight in zip(stays, weights)]
@@ -58,15 +105,15 @@ def read_examples(settings: Settings, X: Any, y: Any, sample_weight: Any) -> Exa
     labels = labels._replace(codes=array("i", compress(labels.codes, stays)))
     classes = [labels.classes[code] for code in sorted(set(labels.codes))]
     labels = Labels(classes, labels.codes_among(classes), labels.dtype)
-    return Examples(data, rows.picked(present), labels, weights, present)
+    return Examples(settings, backend, data, rows.picked(present), labels, weights, present)
 
 
-def read_sample_weight(given: Any, count: int, exact: bool) -> Buffer:
+def read_sample_weight(given: Any, count: int, exact: bool) -> Floats | None:
     if given is None:
         return None
     weights, shape = read_numbers("sample_weight", given, exact)
     if shape == ():
-        weights = weights * count
+        weights = copied(weights) * count
     elif shape != (count,):
         raise InputError(
             f"sample_weight has the shape {shape}, but X has {count:,} row(s). "
@@ -79,22 +126,18 @@ def read_sample_weight(given: Any, count: int, exact: bool) -> Buffer:
 
 
 def require_finite(rows: Rows, backend: Backend) -> None:
-    index = backend.features.first_nonfinite(rows.values)
+    index = backend.first_nonfinite(rows.values)
     if index is not None and rows.pick is not None:
         require_finite(collected(rows).rows(), backend)
     elif index is not None:
         raise not_finite(rows.values[index], *rows.locate(index))
 
 
-@contextmanager
-def explaining_faults(rows: Rows, backend: Backend, present: Buffer = None) -> Iterator[None]:
+def spoiled_score(rows: Rows, backend: Backend, row: int) -> InputError:
     """Words a backend's NotFinite. NaN and infinity in X always spoil a score, so looking for
     them only now saves every sound call a pass over X."""
     try:
-        yield
-    except NotFinite as fault:
-        row = fault.row if present is None else present[fault.row]
-    else:
-        return
-    require_finite(rows, backend)
-    raise overflow(f"The score of row {row}")
+        require_finite(rows, backend)
+    except InputError as error:
+        return error
+    return overflow(f"The score of row {row}")

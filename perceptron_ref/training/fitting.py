@@ -1,79 +1,28 @@
-"""Sets up runs and drives a backend through them. Every kind of training goes through here."""
+"""One fit, from the checks of its input to the model."""
 
 from __future__ import annotations
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
 from math import inf
 from typing import Any
 
-from ..backends.state import Log, Rule, Run
+from ..backends.state import Log, Passes, Weights
 from ..data.inputs import read_numbers
-from ..data.rows import Rows
-from ..reference import Learner
-from ..support.buffers import Buffer, as_number, numbers
-from ..support.errors import InputError
-from ..support.limits import MAX_COUNTED_VISITS, check_size
+from ..data.labels import read_labels
+from ..options import Settings
+from ..support.buffers import Ints, numbers, zeros
+from ..support.errors import InputError, Option
 from ..support.progress import Progress
-from ..support.random_numbers import Random
-from ..training.settings import Settings
-from .examples import Examples, explaining_faults, read_examples, require_finite
+from .examples import Examples, read_examples, require_finite
 from .kept_weights import keep_results
 from .model import Fitted
-from .preprocessing import Census, View, blank_model, empty_summary
-
-UNLIMITED = 2**62
-
-
-def new_run(
-    settings: Settings,
-    model: Fitted,
-    rows: Rows,
-    targets: Buffer,
-    sample_weight: Buffer,
-    passes: int,
-) -> Run:
-    """A run in cyclic order that carries on from the model, and changes its weights in place."""
-    first_class = 1 if model.vectors == 1 else 0
-    rule = Rule(
-        settings.eta0,
-        model.margin,
-        settings.intercept_step,
-        settings.train_tie,
-        model.argmax,
-        first_class,
-    )
-    run = Run(model.features(rows), targets, rule, model.weights, min(passes, UNLIMITED))
-    run.lag, run.visits, run.sample_weight = model.lag, model.visits[0], sample_weight
-    run.own_weight = run.rest_weight = model.class_weights
-    if model.class_weights is not None and model.vectors > 1 and not model.argmax:
-        # As in scikit-learn, a class's weight counts only in its own perceptron.
-        run.rest_weight = numbers([as_number(1, model.exact)], model.exact) * model.vectors
-    if model.keep == "vote":
-        run.log = Log(model.exact)
-    if model.kernel:
-        run.kernel, run.support = model.kernel, array("i")
-    return run
-
-
-def learner_for(settings: Settings, run: Run) -> Learner:
-    backend = settings.backend
-    kind: type[Learner] = backend.dual.Learner if run.kernel else backend.linear.Learner
-    return kind(run, settings.threads)
-
-
-def check_countable(settings: Settings, count: int) -> None:
-    if settings.keep in ("average", "vote"):
-        what = f'visits (max_iter times the rows) with keep="{settings.keep}"'
-        check_size(settings.max_iter * count, MAX_COUNTED_VISITS, what, "Lower max_iter.")
+from .preprocessing import Census, blank_model, summary_of
+from .runner import Runner, new_run
 
 
 class Training:
-    """One fit, from the checks of its input to the model."""
-
     def __init__(
         self,
         settings: Settings,
@@ -82,124 +31,99 @@ class Training:
         coef_init: Any = None,
         intercept_init: Any = None,
         sample_weight: Any = None,
+        classes: Any = None,
     ) -> None:
         self.settings = settings
         self.examples = examples = read_examples(settings, X, y, sample_weight)
         rows, labels = examples.rows, examples.labels
         if not rows.count:
             raise InputError("Every row has weight zero. Give some rows a positive weight.")
+        self.given_passes = _given_passes(examples)
         # Otherwise the first pass scores every row, and so finds any NaN.
-        if settings.order in ("restart", "given") or settings.kernel:
-            require_finite(examples.data.rows, settings.backend)
-        check_countable(settings, rows.count)
-        census = Census(rows.count, rows.is_sparse, lambda: Counter(labels.codes), self._summary)
-        self.model = blank_model(settings, examples.data, labels.classes, labels.dtype, census)
+        if (
+            self.given_passes
+            or settings.order == "restart"
+            or settings.max_updates
+            or settings.kernel
+        ):
+            require_finite(examples.data.rows, examples.backend)
+        known = labels.classes if classes is None else read_labels(classes, None, "classes").classes
+
+        def label_counts() -> dict[Any, int]:
+            return {labels.classes[code]: count for code, count in Counter(labels.codes).items()}
+
+        census = Census(rows.count, label_counts, partial(summary_of, examples))
+        self.model = blank_model(examples, known, census)
         _set_start(self.model, coef_init, intercept_init)
-        self.passes = _passes_among(settings.passes, examples)
 
-    def _summary(self, view: View) -> Buffer:
-        return summary_of(self.settings, self.examples, view)
+    def runner(self, vector: int | None = None, is_stepped: bool = False) -> Runner:
+        """A run from the start: of all the weight vectors, or of one on its own.
 
-    def runs(self, apart: bool) -> list[Run]:
-        """One run for all classes, or with `apart` one for each weight vector."""
-        settings, model, examples = self.settings, self.model, self.examples
-        runs = []
-        for c in range(model.vectors if apart else 1):
-            codes, weights = examples.labels.codes, examples.sample_weight
-            run = new_run(settings, model, examples.rows, codes, weights, settings.max_iter)
-            if apart:
-                run.rule = run.rule._replace(first_class=c)
-                run.weights, run.lag = model.weights.only(c), model.lag and model.lag.only(c)
-            run.restart = settings.order == "restart"
-            if settings.order.startswith("shuffle"):
-                random = Random(settings.seed)
-                run.order = settings.backend.linear.shuffled(run.rows.count, random)
-                run.shuffler = random if settings.order == "shuffle" else None
-            runs.append(run)
-        return runs
-
-    def stretches(self, run: Run, advance: Callable[[], None]) -> Iterator[None]:
-        """Takes a run to its end by calls of `advance`, and pauses after each."""
-        examples = self.examples
-        with explaining_faults(examples.data.rows, self.settings.backend, examples.present):
-            for order in self.passes or [run.order]:
-                if self.passes:
-                    run.order, run.passes_left = order, 1 if len(order) else 0
-                    run.mistakes.extend(() if len(order) else (0,))
-                while run.passes_left:
-                    advance()
-                    yield
-
-    def pass_ends(self, run: Run) -> Iterator[int]:
-        """Takes a run to its end, and pauses after each pass with its number, from 1."""
-        learner, ended = learner_for(self.settings, run), 0
-
-        def advance() -> None:
-            if ended == len(run.mistakes):  # else an empty pass of a given order comes first
-                learner.advance(run.length - run.position, 1 if run.restart else UNLIMITED)
-
-        for _ in chain(self.stretches(run, advance), [None]):
-            while ended < len(run.mistakes):
-                ended += 1
-                yield ended
+        With `is_stepped` it has a log, and weights of its own, so that there can be many such runs.
+        """
+        settings, model = self.settings, self.model
+        run = new_run(
+            self.examples, model, Passes(settings.max_iter, settings.order, settings.random_state)
+        )
+        if is_stepped:
+            run.weights, run.lag, run.log = (
+                model.weights.copy(),
+                model.lag and model.lag.copy(),
+                Log(settings.exact),
+            )
+        if vector is not None:
+            run.rule = run.rule._replace(first_class=vector)
+            run.weights, run.lag = model.weights.only(vector), model.lag and model.lag.only(vector)
+        run.restart, run.counts = settings.order == "restart", [zeros("q", run.rows.count)]
+        return Runner(self.examples, run, self.given_passes, settings.order == "random-mistake")
 
     def fit(self) -> Fitted:
+        """Gives `model` its trained weights. After that there is no start to run from."""
         settings, model = self.settings, self.model
-        is_ovr = model.vectors > 1 and not model.argmax
-        # Each binary perceptron has restarts and a pocket of its own. Otherwise they share passes.
-        runs = self.runs(is_ovr and (settings.order == "restart" or settings.keep == "pocket"))
-        starts = [run.weights.copy() for run in runs if settings.keep == "vote"]
+        is_pocket = settings.keep == "pocket"
+        is_apart = is_one_against_rest(model) and (is_pocket or parts_classes(settings))
+        vectors: list[int | None] = [*range(model.vectors)] if is_apart else [None]
+        runs, starts = [], []
         with Progress(settings.verbose) as progress:
-            for run in runs:
-                if settings.keep == "pocket":
-                    self._train_pocket(run, progress)
-                    continue
-                stretch = max(run.length, 1000) if settings.verbose else UNLIMITED
-                advance = partial(learner_for(settings, run).advance, stretch, UNLIMITED)
-                for _ in self.stretches(run, advance):
-                    if progress.is_due():
-                        self._report(run, progress)
-        for run in runs:
-            if not self.passes and settings.keep in ("average", "vote"):
-                run.visits += (settings.max_iter - len(run.mistakes)) * run.length
-        keep_results(model, runs, starts, self.examples, settings.backend)
-        if self.passes:
-            model.last_pass_was_whole = len(set(self.passes[-1])) == self.examples.rows.count
+            for vector in vectors:
+                runner = self.runner(vector, is_stepped=is_pocket)
+                run = runner.run
+                starts += [run.weights.copy()] if settings.keep == "vote" else []
+                if is_pocket:
+                    run.weights = _pocketed(runner, progress)
+                else:
+                    runner.finish(progress)
+                if settings.keep in ("average", "vote"):
+                    run.visits += runner.skipped_visits
+                runs.append(run)
+        keep_results(model, runs, starts, self.examples)
+        if self.given_passes:
+            last = self.given_passes[len(model.mistakes) - 1]
+            model.last_pass_was_whole = len(set(last)) == self.examples.rows.count
         return model
 
-    def _train_pocket(self, run: Run, progress: Progress) -> None:
-        settings, examples = self.settings, self.examples
-        run.log = Log(settings.exact)
-        learner = learner_for(settings, run)
-        with explaining_faults(examples.data.rows, settings.backend, examples.present):
-            best, fewest = run.weights.copy(), learner.count_errors(inf, settings.tie_is_high)
-            for _ in self.stretches(run, partial(learner.advance, UNLIMITED, 1)):
-                if len(run.log) and fewest:
-                    errors = learner.count_errors(fewest, settings.tie_is_high)
-                    if errors < fewest:
-                        best, fewest = run.weights.copy(), errors
-                run.log.truncate(0)
-                if progress.is_due():
-                    self._report(run, progress)
-        run.weights = best
 
-    def _report(self, run: Run, progress: Progress) -> None:
-        total = len(self.passes) or self.settings.max_iter
-        progress.show(pass_report(run.mistakes, total) + f", row {run.position:,}")
+def is_one_against_rest(model: Fitted) -> bool:
+    return model.vectors > 1 and not model.argmax
 
 
-def pass_report(mistakes: Buffer, total: int) -> str:
-    last = f" ({mistakes[-1]:,} updates in the one before)" if mistakes else ""
-    return f"Pass {min(len(mistakes) + 1, total):,} of {total:,}{last}"
+def parts_classes(settings: Settings) -> Option | None:
+    """The option, if any, by which each class of "ovr" takes its own way through the rows."""
+    if settings.order in ("restart", "random-mistake"):
+        return Option("order", settings.order)
+    names = ("decay", "max_updates") if settings.update == "online" else ()
+    return next((Option(name) for name in names if getattr(settings, name)), None)
 
 
-def summary_of(settings: Settings, examples: Examples, view: View, so_far: Buffer = None) -> Buffer:
-    rows = examples.rows.as_features(*view)
-    summary = empty_summary(rows.width, settings.exact) if so_far is None else so_far
-    settings.backend.features.summarize(rows, summary)
-    if settings.backend.features.first_nonfinite(summary[2 * rows.width :]) is not None:
-        require_finite(examples.data.rows, settings.backend)
-    return summary
+def _pocketed(runner: Runner, progress: Progress) -> Weights:
+    """Of the start and the weights after each update, the first with the fewest errors."""
+    fewest = runner.count_errors(inf)
+    best = runner.run.weights.copy()
+    for _ in filter(lambda visit: visit.moved, runner.visits()):
+        if fewest and (errors := runner.count_errors(fewest)) < fewest:
+            best, fewest = runner.run.weights.copy(), errors
+        runner.report(progress)
+    return best
 
 
 def _set_start(model: Fitted, coef_init: Any, intercept_init: Any) -> None:
@@ -208,8 +132,13 @@ def _set_start(model: Fitted, coef_init: Any, intercept_init: Any) -> None:
         values, shape = read_numbers("coef_init", coef_init, exact)
         if shape != (vectors, width) and (vectors, shape) != (1, (width,)):
             raise InputError(
-                f"coef_init has the shape {shape}, but the model has {vectors} row(s) of {width} "
-                "weight(s). Give one weight per feature, and the intercept in intercept_init."
+                "{} has the shape {}, but the model has {} row(s) of {} weight(s). Give one weight "
+                "per feature, and the intercept in {}.",
+                Option("coef_init"),
+                shape,
+                vectors,
+                width,
+                Option("intercept_init"),
             )
         for c in range(vectors):
             vector = (value + 0 for value in values[c * width : (c + 1) * width])  # no -0.0
@@ -217,23 +146,23 @@ def _set_start(model: Fitted, coef_init: Any, intercept_init: Any) -> None:
     if intercept_init is not None:
         values, shape = read_numbers("intercept_init", intercept_init, exact)
         if shape not in ((), (vectors,)):
-            raise InputError(
-                f"intercept_init has the shape {shape}. Give a number, or a list of {vectors}."
-            )
-        model.weights.intercept = numbers((b + 0 for b in values), exact) * (
-            1 if shape else vectors
-        )
+            template = "{} has the shape {}. Give a number, or a list of {}."
+            raise InputError(template, Option("intercept_init"), shape, vectors)
+        intercept = numbers((b + 0 for b in values), exact)
+        model.weights.intercept = intercept if shape else intercept * vectors
 
 
-def _passes_among(passes: list[list[int]], examples: Examples) -> list[Buffer]:
-    """The given passes, counted among the rows that are present."""
-    count = examples.data.rows.count
+def _given_passes(examples: Examples) -> list[Ints]:
+    """The passes that `order` lists, counted among the rows that are present."""
+    passes, count = examples.settings.order, examples.data.rows.count
+    if isinstance(passes, str):
+        return []
     for k, rows in enumerate(passes):
         if rows and max(rows) >= count:
             raise InputError(
                 f"order[{k}] names row {max(rows)}, but the rows of X are 0 to {count - 1}."
             )
-    if examples.present is None or not passes:
+    if examples.present is None:
         return [array("i", rows) for rows in passes]
     place = {given: i for i, given in enumerate(examples.present)}
     return [array("i", [place[row] for row in rows if row in place]) for rows in passes]

@@ -3,42 +3,47 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
-from itertools import chain, zip_longest
+from itertools import chain
 
-from ..backends import Backend
-from ..backends.state import Run, Weights
+from ..backends.state import Run, Weights, mistakes_of
 from ..data.rows import RowStore, collected
-from ..support.buffers import copied
+from ..support.buffers import Ints, copied, zeros
 from .examples import Examples
-from .model import Election, Fitted, averaged, check_weights
+from .model import Election, Fitted, averaged, finite
 
 
-def keep_results(
-    model: Fitted, runs: list[Run], starts: list[Weights], examples: Examples, backend: Backend
-) -> None:
+def keep_results(model: Fitted, runs: list[Run], starts: list[Weights], examples: Examples) -> None:
+    backend = examples.backend
     for run in runs:
-        check_weights(backend, run.weights.coef, run.weights.intercept)
+        finite(run.weights, backend)
     if model.kernel or model.keep == "vote":
-        _keep_rows(model, runs, examples, backend)
-    if model.keep == "vote":
-        model.elections = tuple(
-            Election(start, run.log, run.visits)
-            for start, run in zip(starts, runs)
-            if run.log is not None
-        )
+        _keep_rows(model, runs, examples)
+    model.elections = tuple(
+        Election(start, run.log, run.visits)
+        for start, run in zip(starts, runs)
+        if run.log is not None
+    )
+    model.counts = [_by_given_row(counts, examples) for run in runs for counts in run.counts]
+    model.mistakes, model.updates = mistakes_of(runs), max(run.updates for run in runs)
     if len(runs) == 1:
-        (run,) = runs
-        model.weights, model.lag, model.mistakes = run.weights, run.lag, run.mistakes
-        model.visits[0] = run.visits
+        model.weights, model.lag, model.visits[0] = runs[0].weights, runs[0].lag, runs[0].visits
         return
     # Runs of different lengths share no count of visits, so their means are taken now.
-    kept = [averaged(r.weights, r.lag, r.visits, backend) if r.lag else r.weights for r in runs]
-    model.weights, model.lag = Weights.side_by_side(kept), None
-    model.mistakes = array("q", map(sum, zip_longest(*(r.mistakes for r in runs), fillvalue=0)))
+    kept = [averaged(run.weights, run.lag, run.visits, backend) for run in runs]
+    intercept = [own.intercept[0] for own in kept]
+    model.weights, model.lag = Weights.of([own.coef for own in kept], intercept, model.exact), None
 
 
-def _keep_rows(model: Fitted, runs: list[Run], examples: Examples, backend: Backend) -> None:
+def _by_given_row(counts: Ints, examples: Examples) -> Ints:
+    if examples.present is None:
+        return counts
+    spread = zeros("q", examples.data.rows.count)
+    for row, count in zip(examples.present, counts):
+        spread[row] = count
+    return spread
+
+
+def _keep_rows(model: Fitted, runs: list[Run], examples: Examples) -> None:
     """Copies each row that caused an update, once, and points logs and weights at the copies."""
     used = chain.from_iterable(run.support if run.log is None else run.log.row for run in runs)
     slots = {row: slot for slot, row in enumerate(dict.fromkeys(used))}
@@ -47,25 +52,17 @@ def _keep_rows(model: Fitted, runs: list[Run], examples: Examples, backend: Back
         model.kept_rows = collected(rows)
     else:
         store = model.kept_rows = RowStore(rows.inputs, sparse=False)
-        store.values, store.count = backend.features.transform(rows, 1), rows.count
-        if not model.kernel:
-            store.values = copied(store.values)  # partial_fit may add voters
+        store.values, store.count = copied(examples.backend.transform(rows, 1)), rows.count
+
+    def moved(weights: Weights, run: Run) -> Weights:
+        whole = Weights.zeros(len(slots), weights.vectors, exact=False)
+        whole.put(map(slots.__getitem__, run.support), weights)
+        return whole
+
     for run in runs:
         if run.log is not None:
             run.log.row = array("i", map(slots.__getitem__, run.log.row))
         if run.kernel:
-            places = [slots[row] for row in run.support]
-            run.weights = _moved(run.weights, places, len(slots))
-            run.lag = run.lag and _moved(run.lag, places, len(slots))
+            run.weights, run.lag = moved(run.weights, run), run.lag and moved(run.lag, run)
     if model.kernel:
         model.support = array("i", map(examples.given_row, slots))
-
-
-def _moved(weights: Weights, places: Iterable[int], width: int) -> Weights:
-    vectors = len(weights.intercept)
-    moved = Weights.zeros(width, vectors, exact=False).copy()
-    moved.intercept = weights.intercept
-    for old, new in enumerate(places):
-        own = weights.coef[old * vectors : (old + 1) * vectors]
-        moved.coef[new * vectors : (new + 1) * vectors] = own
-    return moved

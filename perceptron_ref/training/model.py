@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..backends import Backend
-from ..backends.state import Kernel, Log, Weights
+from ..backends.state import Log, Weights
 from ..data.rows import Rows, RowStore, expanded_width
 from ..data.schema import Schema
-from ..support.buffers import Buffer, HoldsBuffers, numbers
-from ..support.errors import NumericOverflowError
+from ..reference_kernel import Kernel
+from ..support.buffers import Floats, HoldsBuffers, Ints, copied, ones
+from ..support.errors import NumericOverflowError, Option
+from ..support.limits import MAX_CELLS, check_size
 
 
 class Election(NamedTuple):
@@ -26,10 +30,8 @@ class Shortcuts:
     """What is worked out once from a model and its options, and dropped when either changes."""
 
     predictor: Any = None
+    predict_row: Callable[[Any], Any] | None = None
     learn_row: Callable[[Any, Any], bool] | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Shortcuts, ()
 
 
 class Fitted(HoldsBuffers):
@@ -39,12 +41,13 @@ class Fitted(HoldsBuffers):
     label_dtype: str | None = None
     as_arrays = False
     open_width = False  # columns past `inputs` may come, and have weight 0
+    open_classes = False  # partial_fit takes new classes
     names: list[str] | None = None
     schema: Schema | None = None
 
     # How rows become features.
-    shift: Buffer = None
-    scale: Buffer = None
+    shift: Floats | None = None
+    scale: Floats | None = None
     degree = 1
     kernel: Kernel | None = None
 
@@ -54,25 +57,35 @@ class Fitted(HoldsBuffers):
     argmax = False
     intercept_step: float = 1.0
     margin: float = 0.0
-    class_weights: Buffer = None
+    class_weights: Floats | None = None
 
     weights: Weights  # with `lag` the last ones, and without it the kept ones
     lag: Weights | None = None
     elections: tuple[Election, ...] = ()
     kept_rows: RowStore | None = None  # the voters, or the support rows
-    support: Buffer = None  # the training row behind each support row
+    support: Ints | None = None  # the training row behind each support row
 
     backend_name = "python"
     last_pass_was_whole = True
+    updates = 0  # what a decaying rate and max_updates count
+    counts: Sequence[Ints] = ()  # the updates by each training row, in parts that add up
+
+    # A model from fit never changes. One that partial_fit changes in place has a real lock.
+    lock: AbstractContextManager[Any] = nullcontext()
 
     def __init__(self) -> None:
         self.visits = array("q", (0,))  # an array, so that C can count in place
         self.mistakes = array("q")
         self.shortcuts = Shortcuts()
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**super().__getstate__(), "shortcuts": Shortcuts()}
+        state["counts"] = list(map(copied, self.counts))
+        return {name: state[name] for name in state.keys() - {"lock", "column_of", "record_schema"}}
+
     @property
     def vectors(self) -> int:
-        return 1 if len(self.classes) == 2 else len(self.classes)
+        return 1 if len(self.classes) <= 2 else len(self.classes)
 
     @property
     def width(self) -> int:
@@ -82,35 +95,83 @@ class Fitted(HoldsBuffers):
     def converged(self) -> bool:
         return self.last_pass_was_whole and self.mistakes[-1] == 0
 
-    def features(self, rows: Rows) -> Rows:
-        return rows.as_features(self.shift, self.scale, self.degree)
+    @property
+    def updates_per_row(self) -> Ints:
+        first, *others = self.counts
+        return array("q", map(sum, zip(first, *others))) if others else first
 
-    def kept_weights(self, backend: Backend) -> Weights:
-        if self.lag is None:
-            return self.weights
-        return averaged(self.weights, self.lag, self.visits[0], backend)
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names or ())}
+
+    @cached_property
+    def record_schema(self) -> Schema | None:
+        """What turns raw records into rows, if the model was trained on a table."""
+        schema = self.schema
+        return (
+            schema.with_means(list(self.shift) if self.shift else None)
+            if schema and schema.columns
+            else None
+        )
+
+    def features(self, rows: Rows, inputs: int | None = None) -> Rows:
+        """The rows as the weights see them. Columns that training never saw are not scaled."""
+        inputs, scale = inputs or self.inputs, self.scale
+        if scale and len(scale) < inputs:
+            scale = copied(scale)
+            scale.extend(ones(inputs - len(scale), self.exact))
+        return rows.with_inputs(inputs).as_features(self.shift, scale, self.degree)
+
+    def resize(self, inputs: int, names: Sequence[str] = ()) -> None:
+        """Adds columns, or takes back the newest while their weights are still 0."""
+        check_weight_count(inputs, self.vectors)
+        room = self.weights.room
+        if self.names is not None:
+            for name in self.names[inputs:]:
+                self.column_of.pop(name, None)
+            self.names[inputs:] = names
+            self.column_of.update(zip(names, range(self.inputs, inputs)))
+        for weights in (self.weights, self.lag, *[start for start, _, _ in self.elections]):
+            if weights:
+                weights.resize(inputs)
+        if self.scale:
+            self.scale = self.features(Rows([], 0, inputs), inputs).scale
+            self.scale = self.scale and self.scale[:inputs]
+        if self.scale or room is not self.weights.room:
+            self.shortcuts = Shortcuts()  # they point at the old buffers
+        self.inputs = inputs
+
+    def kept_weights(self, backend: Backend, columns: Sequence[int] | None = None) -> Weights:
+        """Those that predict: of all the features, or of these alone."""
+        weights, lag = self.weights, self.lag
+        if columns is not None:
+            weights, lag = weights.take(columns), lag and lag.take(columns)
+        return averaged(weights, lag, self.visits[0], backend)
 
 
-def averaged(last: Weights, lag: Weights, visits: int, backend: Backend) -> Weights:
-    if not visits:
+def averaged(last: Weights, lag: Weights | None, visits: int, backend: Backend) -> Weights:
+    if not (lag and visits):
         return last
-    coef = backend.linear.average(last.coef, lag.coef, visits)
-    intercept = backend.linear.average(last.intercept, lag.intercept, visits)
-    if isinstance(coef, list) and not isinstance(last.coef, list):
-        coef, intercept = numbers(coef, exact=False), numbers(intercept, exact=False)
-    check_weights(backend, coef, intercept)
-    return Weights(coef, intercept)
+    coef = backend.average(last.coef, lag.coef, visits)
+    return finite(Weights(coef, backend.average(last.intercept, lag.intercept, visits)), backend)
 
 
-def check_weights(backend: Backend, *buffers: Buffer) -> None:
+def finite(weights: Weights, backend: Backend) -> Weights:
     # A weight that is not finite stays so, which is why one look at the end is enough.
-    for values in buffers:
-        if backend.features.first_nonfinite(values) is not None:
-            raise overflow("A weight")
+    if any(backend.first_nonfinite(part) is not None for part in (weights.coef, weights.intercept)):
+        raise overflow("A weight")
+    return weights
 
 
-def overflow(what: str) -> NumericOverflowError:
+def check_weight_count(width: int, vectors: int) -> None:
+    check_size(width * vectors, MAX_CELLS, "weights", "Use fewer columns or classes.")
+
+
+def overflow(what: object) -> NumericOverflowError:
     return NumericOverflowError(
-        f"{what} overflowed float64. Scale the features down (such as with "
-        'scale="maxabs"), or lower eta0 or the degree.'
+        "{} overflowed float64. Scale the features down (such as with {}), or lower {} or the "
+        "degree.",
+        what,
+        Option("scale", "maxabs"),
+        Option("eta0"),
     )

@@ -1,67 +1,98 @@
-"""partial_fit: one more pass, over one more batch."""
+"""partial_fit: one more pass, over one more batch. It costs what the batch holds."""
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, NoReturn
+from copy import deepcopy
+from typing import Any
 
-from ..backends.state import Log, Run
-from ..data import foreign
-from ..data.inputs import single_row_reader
+from ..backends.state import Log, Passes, Run
 from ..data.labels import read_labels
-from ..data.rows import Rows, RowStore
-from ..support.buffers import Buffer, copied
-from ..support.errors import InputError, brief
-from ..support.limits import MAX_CELLS, check_size
-from ..training.settings import Settings
-from .examples import Examples, explaining_faults
-from .fitting import UNLIMITED, learner_for, new_run
-from .model import Election, Fitted, Shortcuts, check_weights
-from .prediction import check_columns, widened, with_inputs
-from .preprocessing import Census, blank_model, class_weights
-
-SLICE_COST = 200  # saving one column's weights takes as long as copying this many numbers
+from ..data.rows import RowStore
+from ..options import Settings
+from ..support.errors import InputError, Option, brief
+from .examples import Examples, read_examples
+from .fitting import is_one_against_rest, parts_classes
+from .model import Election, Fitted, Shortcuts, finite
+from .new_classes import with_classes
+from .preprocessing import blank_model, class_weights
+from .runner import Runner, new_run
+from .single_rows import row_learner
 
 
-def start_model(settings: Settings, examples: Examples, classes: Any) -> Fitted:
-    needs_all = {
-        'keep="pocket"': settings.keep == "pocket",
-        'an order other than "cyclic"': settings.order != "cyclic",
-        f'scale="{settings.scale}"': settings.scale,
-        'margin="auto"': settings.margin is None,
-        'class_weight="balanced"': settings.class_weight == "balanced",
+def needs_all_rows(settings: Settings) -> Option | None:
+    """An option, if there is one, with which partial_fit cannot start a model."""
+    surveying = {
+        "keep": settings.keep == "pocket",
+        "order": settings.order != "cyclic",
+        "scale": settings.scale,
+        "margin": settings.margin == "auto",
+        "class_weight": settings.class_weight == "balanced",
     }
-    for option, is_set in needs_all.items():
-        if is_set:
-            raise InputError(
-                f"partial_fit cannot use {option}, which needs all the data at once. "
-                "Leave that option out, or use fit or fit_stream."
-            )
-    labels = examples.labels if classes is None else read_labels(classes, None, "classes")
-    if classes is None and len(labels.classes) < 2:
-        raise InputError(
-            f"The first batch has only the labels {labels.classes}: one class at most. "
-            "Pass classes=[...] with every label that will come."
+    found = (Option(name, getattr(settings, name)) for name, is_set in surveying.items() if is_set)
+    return next(found, None)
+
+
+def learn(
+    settings: Settings,
+    model: Fitted | None,
+    lock: Any,
+    X: Any,
+    y: Any,
+    classes: Any,
+    sample_weight: Any,
+) -> Fitted:
+    """Gives the model that has learned. The caller holds the lock.
+
+    A model that does not have this lock may be in use without it, so it is copied first.
+    """
+    examples = read_examples(settings, X, y, sample_weight, model)
+    given = None if classes is None else read_labels(classes, None, "classes").classes
+    if model is None:
+        model = _start(examples, given)
+    else:
+        _check_resumable(settings, model, given)
+        model = model if model.lock is lock else deepcopy(model)
+        model = with_classes(model, given or examples.labels.classes, settings)
+    model.lock = lock
+    if is_one_against_rest(model) and (option := parts_classes(settings.but(order="cyclic"))):
+        template = (
+            "partial_fit cannot use {} with {}, where each class counts its own updates. Use {}."
         )
-    rows, dtype = examples.rows, examples.labels.dtype or labels.dtype
-    census = Census(rows.count, rows.is_sparse, _never_needed, _never_needed)
-    model = blank_model(settings, examples.data, labels.classes, dtype, census)
-    model.mistakes.append(0)
-    model.last_pass_was_whole = False
-    if settings.keep == "vote":
-        model.elections = (Election(model.weights.copy(), Log(model.exact), 0),)
-        model.kept_rows = RowStore(rows.inputs, rows.is_sparse, model.exact)
+        raise InputError(
+            template, option, Option("multiclass", "ovr"), Option("multiclass", "argmax")
+        )
+    if examples.rows.count:
+        _learn_batch(model, examples)
+    if examples.rows.count == 1:
+        model.shortcuts.learn_row = row_learner(model, examples)
     return model
 
 
-def _never_needed(*_: object) -> NoReturn:
-    raise AssertionError("start_model refuses the options that survey the data")
+def _start(examples: Examples, classes: list[Any] | None) -> Fitted:
+    if option := needs_all_rows(examples.settings):
+        raise InputError(
+            "partial_fit cannot use {}, which needs all the data at once. Leave that option out, "
+            "or use fit or fit_stream.",
+            option,
+        )
+    model = blank_model(
+        examples, classes or examples.labels.classes, None, open_classes=not classes
+    )
+    model.mistakes.append(0)
+    model.last_pass_was_whole = False
+    if model.keep == "vote":
+        model.elections = (Election(model.weights.copy(), Log(model.exact), 0),)
+        model.kept_rows = RowStore(model.inputs, examples.rows.is_sparse, model.exact)
+    return model
 
 
-def check_resumable(settings: Settings, model: Fitted, classes: Any) -> None:
-    if classes is not None and read_labels(classes, None, "classes").classes != model.classes:
+def _check_resumable(settings: Settings, model: Fitted, classes: list[Any] | None) -> None:
+    if (
+        classes is not None
+        and set(classes) != set(model.classes)
+        and not (model.open_classes and set(classes) > set(model.classes))
+    ):
         raise InputError(
             f"classes={brief(classes)} differs from the model's {brief(model.classes)}. "
             "Pass the same classes each time, or none after the first call."
@@ -73,134 +104,87 @@ def check_resumable(settings: Settings, model: Fitted, classes: Any) -> None:
         "scale": (settings.scale is None) != (model.scale is None),
         "multiclass": model.vectors > 1 and (settings.multiclass == "argmax") != model.argmax,
         "intercept_step": model.keep == "vote" and settings.intercept_step != model.intercept_step,
+        "positive": settings.positive not in (None, model.classes[-1]),
     }
-    for option, differs in changed.items():
-        if differs:
-            raise InputError(f"{option} was changed after training began. Set it back, or use fit.")
+    for name in filter(changed.get, changed):
+        raise InputError(
+            "{} was changed after training began. Set it back, or use fit.", Option(name)
+        )
     if model.keep == "pocket":
-        raise InputError('partial_fit cannot use keep="pocket", which needs all the data at once.')
+        raise InputError(
+            "partial_fit cannot use {}, which needs all the data at once.", Option("keep", "pocket")
+        )
     if len(model.elections) > 1 or (model.keep == "average" and model.lag is None):
         raise InputError(
-            'partial_fit cannot resume an "ovr" model that averaged or voted with order="restart", '
-            "since each class counted other visits. Use fit."
+            'partial_fit cannot resume an "ovr" model whose classes each counted their own visits '
+            "for a mean or a vote. Use fit."
         )
 
 
-def learn_batch(settings: Settings, model: Fitted, examples: Examples) -> None:
-    """Changes the model in place, so that the time follows the batch and not the model."""
-    check_columns(model, examples.data)
-    targets = examples.targets_among(model.classes)
-    if not examples.rows.count:
-        return
-    with _undone_on_failure(model, examples.rows) as touched_weights:
-        model.shortcuts = Shortcuts()
-        if settings.margin is not None:
+def _learn_batch(model: Fitted, examples: Examples) -> None:
+    """Trains a copy of the weights that the rows touch, so that a failure changes nothing."""
+    settings, inputs = examples.settings, model.inputs
+    model.shortcuts = Shortcuts()
+    before = model.intercept_step, model.margin, model.class_weights
+    try:
+        _widen(model, examples)
+        model.intercept_step = settings.intercept_step
+        if not isinstance(settings.margin, str):
             model.margin = settings.margin
         if settings.class_weight != "balanced":
-            model.class_weights = class_weights(settings, model.classes, None)
-        rows = with_inputs(examples.rows, model.inputs)
-        run = new_run(settings, model, rows, targets, examples.sample_weight, passes=1)
-        run_to_end(settings, run, examples)
-        check_weights(settings.backend, *touched_weights())
-        if run.log is not None:
-            _add_voters(model, rows, run.log, run.visits)
-        model.visits, model.mistakes = array("q", (run.visits,)), run.mistakes
-        model.backend_name, model.last_pass_was_whole = settings.backend.name, True
-
-
-def run_to_end(settings: Settings, run: Run, examples: Examples) -> None:
-    learner = learner_for(settings, run)
-    with explaining_faults(examples.data.rows, settings.backend, examples.present):
-        while run.passes_left:
-            learner.advance(UNLIMITED, UNLIMITED)
-
-
-@contextmanager
-def _undone_on_failure(model: Fitted, rows: Rows) -> Iterator[Callable[[], list[Buffer]]]:
-    """Widens the model for these rows. Gives a function that lists the weights they can change."""
-    attributes = dict(vars(model))
-    sizes = [
-        (store, len(store))
-        for store in (model.kept_rows, *(e.log for e in model.elections))
-        if store is not None
-    ]
-    saved: list[tuple[Buffer, slice, Buffer]] = []
-    try:
-        if rows.inputs > model.inputs:
-            _widen(model, rows.inputs)
-        parts, vectors = [slice(None)], model.vectors
-        is_thin = rows.is_sparse and len(rows.values) * SLICE_COST < len(model.weights.coef)
-        if is_thin and model.features(rows).stays_sparse:
-            parts = [slice(j * vectors, (j + 1) * vectors) for j in set(rows.columns)]
-        for weights in filter(None, (model.weights, model.lag)):
-            saved += [(weights.coef, part, copied(weights.coef[part])) for part in parts]
-            saved.append((weights.intercept, slice(None), copied(weights.intercept)))
-        yield lambda: _joined(saved)
+            model.class_weights = class_weights(settings, model, None)
+        run = new_run(examples, model, Passes(1))
+        columns = run.rows.few_columns()
+        run.rows = run.rows.on_columns(columns)
+        run.weights, run.lag = model.weights.take(columns), model.lag and model.lag.take(columns)
+        Runner(examples, run).finish()
+        for weights in filter(None, (run.weights, run.lag)):
+            finite(weights, examples.backend)
     except BaseException:
-        for buffer, part, before in saved:
-            buffer[part] = before
-        for store, size in sizes:
-            if len(store) > size:
-                store.truncate(size)
-        vars(model).clear()
-        vars(model).update(attributes, shortcuts=Shortcuts())
+        if examples.rows.inputs > inputs and model.degree == 1:
+            model.resize(inputs)
+        model.intercept_step, model.margin, model.class_weights = before
+        raise
+    logged = [len(log) for _, log, _ in model.elections]
+    try:
+        _commit(model, examples, run, columns, logged)
+    except KeyboardInterrupt:  # half a step would be neither the old model nor the new one
+        _commit(model, examples, run, columns, logged)
         raise
 
 
-def _joined(saved: list[tuple[Buffer, slice, Buffer]]) -> list[Buffer]:
-    whole = [buffer for buffer, part, _ in saved if part.start is None]
-    columns = [
-        value for buffer, part, _ in saved if part.start is not None for value in buffer[part]
-    ]
-    return [*whole, columns if isinstance(whole[0], list) else array("d", columns)]
-
-
-def _widen(model: Fitted, inputs: int) -> None:
-    if model.degree > 1:
+def _widen(model: Fitted, examples: Examples) -> None:
+    inputs, names = examples.rows.inputs, examples.data.new_names or ()
+    if inputs <= model.inputs:
+        return
+    if model.degree > 1 or (model.names is not None and not names):
+        key = brief(names[0]) if names else inputs - 1
+        reason = "with degree > 1" if model.degree > 1 else "whose columns have names"
         raise InputError(
-            f"X has column {inputs - 1}, but a model with degree > 1 keeps the {model.inputs} "
-            f"columns it began with. Put {{{inputs - 1}: 0.0}} into a row of the first batch."
+            f"X has column {key}, but a model {reason} keeps the {model.inputs} columns that it "
+            f"began with. Put {{{key}: 0.0}} into a row of the first batch."
         )
-    check_size(inputs * model.vectors, MAX_CELLS, "weights", "Use fewer columns or classes.")
-    model.inputs, model.scale = inputs, widened(model.scale, inputs)
-    model.weights, model.lag = (
-        model.weights.resized(inputs),
-        model.lag and model.lag.resized(inputs),
-    )
-    model.elections = tuple(e._replace(start=e.start.resized(inputs)) for e in model.elections)
+    model.resize(inputs, names)
 
 
-def _add_voters(model: Fitted, rows: Rows, fresh: Log, visits: int) -> None:
-    """Appends a batch's log. A row that has voted before, in any batch, is not stored again."""
-    ((start, log, _),), voters = model.elections, model.kept_rows
-    assert voters is not None
-    slots = {row: voters.index_or_append(rows.stored(row)) for row in dict.fromkeys(fresh.row)}
-    fresh.row = array("i", map(slots.__getitem__, fresh.row))
-    for field, more in zip(log.fields, fresh.fields):
-        field.extend(more)
-    model.elections = (Election(start, log, visits),)
-
-
-def single_row_learner(settings: Settings, model: Fitted) -> Callable[[Any, Any], bool] | None:
-    """A function that learns from an X of one plain row, and gives False for any other X."""
-    single = settings.backend.single_rows
-    run = new_run(settings, model, Rows(array("d"), 1, model.inputs), None, None, passes=1)
-    if not single or model.elections or not single.suit(run.rows, run.weights):
-        return None
-    read, learn = single_row_reader(model.inputs), single.learner(run, model.visits, model.mistakes)
-    weights = model.class_weights or [1] * len(model.classes)
-    codes = {label: code for code, label in enumerate(model.classes) if weights[code]}
-    shortcuts, is_averaged = model.shortcuts, model.lag is not None
-
-    def learn_row(X: Any, y: Any) -> bool:
-        row = read(X)
-        try:
-            (label,) = y if type(y) is list else foreign.only_label(y)
-            code = codes[label]
-        except (KeyError, TypeError, ValueError):
-            return False
-        if is_averaged:
-            shortcuts.predictor = None
-        return row is not None and learn(row, code) >= 0
-
-    return learn_row
+def _commit(
+    model: Fitted, examples: Examples, run: Run, columns: list[int] | None, logged: list[int]
+) -> None:
+    """Doing this twice is the same as doing it once."""
+    model.weights.put(columns, run.weights)
+    if model.lag and run.lag:
+        model.lag.put(columns, run.lag)
+    if run.log is not None and model.kept_rows is not None:
+        # A row that has voted before, in any batch, is not stored again.
+        ((start, log, _),), voters, fresh = model.elections, model.kept_rows, run.log
+        voters.truncate(len(voters))
+        slots = {
+            i: voters.index_or_append(examples.rows.stored(i)) for i in dict.fromkeys(fresh.row)
+        }
+        log.truncate(*logged)
+        log.extend((fresh.visit, map(slots.__getitem__, fresh.row), fresh.vector, fresh.step))
+        model.elections = (Election(start, log, run.visits),)
+    model.visits[0], model.updates = run.visits, run.updates
+    model.mistakes, model.counts = array("q", run.passes.mistakes), ()
+    model.backend_name = examples.backend.name
+    model.last_pass_was_whole = run.updates < (examples.settings.max_updates or run.updates + 1)

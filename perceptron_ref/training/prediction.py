@@ -3,161 +3,112 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
 from functools import cached_property
-from itertools import accumulate, chain, compress
+from itertools import chain
 from typing import Any
 
-from ..backends.state import Ballot
+from ..backends import choose_backend
+from ..backends.state import Ballot, Weights
 from ..data import foreign
-from ..data.inputs import Data, read_rows, single_row_reader
+from ..data.inputs import Data
 from ..data.rows import Rows
-from ..support.buffers import Buffer, copied, numbers
-from ..support.errors import InputError, NotFinite, brief
-from ..training.settings import Settings
-from .examples import explaining_faults, require_finite
+from ..options import Settings
+from ..support.buffers import Floats, Ints, copied
+from ..support.errors import NotFinite
+from .examples import read_for, require_finite, spoiled_score
 from .model import Fitted
 from .preprocessing import check_kernel_width
 
 KERNEL_BLOCK = 2**23  # kernel values that are held at one time
 
 
-def check_columns(model: Fitted, data: Data) -> None:
-    """Refuses rows whose columns are not those of the training data."""
-    if model.names and data.names and data.names != model.names:
-        strange = [name for name in data.names if name not in model.names]
-        missing = [name for name in model.names if name not in data.names]
-        problem = (
-            f"X lacks the columns {brief(missing)}" if missing
-            else f"X has the extra columns {brief(strange)}" if strange
-            else "X has its columns in another order"
-        )  # fmt: skip
-        cure = "Use read_csv(path, like=model)" if data.schema else "Use X[model.feature_names_in_]"
-        raise InputError(f"{problem}: the model was fitted on {brief(model.names)}. {cure}.")
-    width = data.rows.inputs
-    if width != model.inputs and not (
-        data.open_width and (model.open_width or width < model.inputs)
-    ):
-        name = "KernelPerceptron" if model.kernel else "Perceptron"
-        raise InputError(
-            f"X has {width} features, but {name} is expecting {model.inputs} features as input. "
-            "Give the columns that it was fitted on."
-        )
-
-
-def with_inputs(rows: Rows, inputs: int) -> Rows:
-    """Sparse rows with more columns, or cut down to fewer."""
-    if rows.inputs > inputs:
-        stays = [column < inputs for column in rows.columns]
-        before = array("q", accumulate(stays, initial=0))
-        rows = rows.but(
-            values=numbers(compress(rows.values, stays), rows.is_exact),
-            columns=array("i", compress(rows.columns, stays)),
-            starts=array("q", [before[start] for start in rows.starts]),
-        )
-    return rows if rows.inputs == inputs else rows.but(inputs=inputs, width=inputs)
-
-
-def widened(scale: Buffer, inputs: int) -> Buffer:
-    """Columns that training never saw are left as they are."""
-    if scale is None or len(scale) >= inputs:
-        return scale
-    return scale + numbers([1], isinstance(scale, list)) * (inputs - len(scale))
-
-
 class Predictor:
+    """Whoever uses it holds the model's lock."""
+
     def __init__(self, model: Fitted, settings: Settings) -> None:
         self.model = model
-        self.backend, self.threads = settings.backend, settings.threads
+        self.backend, self.threads = choose_backend(settings.backend, model.exact), settings.threads
         self.tie_is_high = settings.tie_is_high
-        self.weights = model.kept_weights(self.backend)
+        self._kept = -1, model.weights  # the visits at which they were worked out, and the weights
+
+    @property
+    def weights(self) -> Weights:
+        """Those that predict."""
+        visits = self.model.visits[0]
+        if self._kept[0] != visits:
+            self._kept = visits, self.model.kept_weights(self.backend)
+        return self._kept[1]
 
     @cached_property
     def label_array(self) -> Any:
         return foreign.label_array(self.model.classes, self.model.label_dtype)
 
-    @cached_property
-    def predict_single(self) -> Callable[[Any], Any]:
-        """A function that predicts an X of one plain row, and gives None for any other X."""
-        model, single = self.model, self.backend.single_rows
-        template = model.features(Rows(array("d"), 1, model.inputs))
-        if not single or model.kernel or model.elections or not single.suit(template, self.weights):
-            return lambda X: None
-        read, classes = single_row_reader(model.inputs), model.classes
-        predict = single.predictor(template, self.weights, self.tie_is_high)
-
-        def predict_single(X: Any) -> Any:
-            row = read(X)
-            if row is None or (code := predict(row)) < 0:
-                return None
-            return [classes[code]] if type(X) is list else self.label_array[code : code + 1].copy()
-
-        return predict_single
-
     def read(self, X: Any) -> Data:
-        data = read_rows(X, self.model.exact)
-        check_columns(self.model, data)
+        data = read_for(self.model, X, self.model.exact)
         # A kernel value can hide an infinity, and a column that is cut off is never scored.
         if self.model.kernel or data.rows.inputs > self.model.inputs:
             require_finite(data.rows, self.backend)
         return data
 
-    def classes(self, data: Data) -> Buffer:
+    def classes(self, data: Data) -> Ints:
         """The index of each row's predicted class."""
         model, backend, tie = self.model, self.backend, self.tie_is_high
+        if len(model.classes) == 1:  # learning online has met no other yet
+            return array("i", (0 for _ in self.scores(data)))
         if model.elections:
-            return backend.vote.winners(self.scores(data), model.vectors, tie)
+            return backend.winners(self.scores(data), model.vectors, tie)
         rows, kept = self._features(data.rows)
-        with explaining_faults(data.rows, backend):
+        try:
             if model.kernel and kept:
-                return backend.dual.predict(
+                return backend.predict_by_kernel(
                     rows, kept, model.kernel, self.weights, tie, self.threads
                 )
-            return backend.linear.predict(rows, self.weights, tie, self.threads)
+            return backend.predict(*self._with_weights(rows), tie, self.threads)
+        except NotFinite as fault:
+            raise spoiled_score(data.rows, backend, fault.row) from None
 
-    def scores(self, data: Data) -> Buffer:
+    def scores(self, data: Data) -> Floats:
         """Each vector's score, or votes, for each row, row after row."""
         kernel, backend = self.model.kernel, self.backend
         rows, kept = self._features(data.rows)
         if kernel and kept:
-            scores = array("d")
+            blocks = array("d")
             step = max(KERNEL_BLOCK // max(kept.count, 1) // 64, 1) * 64
             for start in range(0, rows.count, step):
                 block = rows.span(start, min(start + step, rows.count))
-                values = backend.dual.similarities(block, kept, kernel, self.threads)
-                scores.extend(
-                    copied(self._linear_scores(Rows(values, block.count, kept.count), kept))
+                values = Rows(
+                    backend.similarities(block, kept, kernel, self.threads), block.count, kept.count
                 )
-        else:
-            scores = self._linear_scores(rows, kept)
-        fault = backend.features.first_nonfinite(scores)
+                blocks.extend(copied(self._linear_scores(values, kept)))
+        scores = blocks if kernel and kept else self._linear_scores(rows, kept)
+        fault = backend.first_nonfinite(scores)
         if fault is not None:
-            with explaining_faults(data.rows, backend):
-                raise NotFinite(fault // self.model.vectors)
+            raise spoiled_score(data.rows, backend, fault // self.model.vectors)
         return scores
 
     def _features(self, rows: Rows) -> tuple[Rows, Rows | None]:
         """The given rows and the model's own, as features of one width."""
-        model = self.model
-        # An unseen column has weight 0, but it does add to a distance.
-        inputs = max(model.inputs, rows.inputs) if model.kernel else model.inputs
-        if model.kernel:
-            check_kernel_width(inputs)
-        view = model.shift, widened(model.scale, inputs), model.degree
-        kept = None
-        if model.kept_rows is not None:
-            kept = with_inputs(model.kept_rows.rows(), inputs).as_features(*view)
-        return with_inputs(rows, inputs).as_features(*view), kept
+        model, inputs = self.model, self.model.inputs
+        if model.kernel:  # an unseen column has weight 0, but it does add to a distance
+            check_kernel_width(inputs := max(inputs, rows.inputs))
+        kept = None if model.kept_rows is None else model.features(model.kept_rows.rows(), inputs)
+        return model.features(rows, inputs), kept
 
-    def _linear_scores(self, rows: Rows, voters: Rows | None) -> Buffer:
+    def _with_weights(self, rows: Rows) -> tuple[Rows, Weights]:
+        """A mean that is out of date is worked out only for the few columns that are in use."""
+        model = self.model
+        columns = rows.few_columns() if model.lag and self._kept[0] != model.visits[0] else None
+        if columns is None:
+            return rows, self.weights
+        return rows.on_columns(columns), model.kept_weights(self.backend, columns)
+
+    def _linear_scores(self, rows: Rows, voters: Rows | None) -> Floats:
         model, backend = self.model, self.backend
         if not (model.elections and voters):
-            return backend.linear.scores(rows, self.weights, self.threads)
+            return backend.scores(*self._with_weights(rows), self.threads)
         ballots = (
             Ballot(start, voters, log, visits, model.intercept_step, model.argmax)
             for start, log, visits in model.elections
         )
-        parts = [
-            backend.vote.votes(rows, ballot, self.tie_is_high, self.threads) for ballot in ballots
-        ]
+        parts = [backend.votes(rows, ballot, self.tie_is_high, self.threads) for ballot in ballots]
         return parts[0] if len(parts) == 1 else array("d", chain.from_iterable(zip(*parts)))

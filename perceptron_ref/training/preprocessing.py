@@ -8,84 +8,138 @@ from math import frexp, fsum, inf, ldexp, sqrt
 from operator import le
 from typing import Any, NamedTuple
 
-from ..backends.state import Kernel, Weights
-from ..data.inputs import Data, no_features
+from ..backends.state import Weights
+from ..data.inputs import no_features
 from ..data.labels import check_classes
 from ..data.rows import expanded_width
-from ..support.buffers import Buffer, as_number, numbers, zero_numbers
-from ..support.errors import InputError, brief
-from ..support.limits import MAX_CELLS, MAX_KERNEL_COLUMNS, check_size
+from ..options import Settings
+from ..reference_kernel import Kernel
+from ..support import checks
+from ..support.buffers import Floats, as_number, numbers, ones, zero_numbers
+from ..support.errors import InputError, Option, brief
+from ..support.limits import MAX_COUNTED_VISITS, MAX_KERNEL_COLUMNS, check_size
 from ..support.random_numbers import MASK, Random
-from ..training.settings import KernelOptions, Settings
-from .model import Fitted, overflow
+from .examples import Examples, require_finite
+from .model import Fitted, check_weight_count, overflow
 
 AUTO_MARGIN = 6  # times eta0 and the mean squared row length
+# Values that differ by no more than this share of their size differ by rounding alone.
+ROUNDING = {"d": 16 * 2.0**-52, "f": 4 * 2.0**-23}
 
 
 class View(NamedTuple):
     """The arguments of Rows.as_features."""
 
-    shift: Buffer = None
-    scale: Buffer = None
+    shift: Floats | None = None
+    scale: Floats | None = None
     degree: int = 1
 
 
 class Census(NamedTuple):
     """The data as a whole, wherever its rows are."""
 
-    count: int  # type: ignore[assignment]
-    is_sparse: bool
-    class_counts: Callable[[], Mapping[int, int]]
-    summary: Callable[[View], Buffer]  # of all rows under a view; see features.summarize
+    rows: int
+    label_counts: Callable[[], Mapping[Any, int]]
+    summary: Callable[[Fitted, View], Floats]  # of all rows under a view; see Backend.summarize
 
 
-def empty_summary(width: int, exact: bool) -> Buffer:
+def empty_summary(width: int, exact: bool) -> Floats:
     summary = zero_numbers(4 * width, exact)
     summary[:width] = numbers([inf], exact) * width
     summary[width : 2 * width] = numbers([-inf], exact) * width
     return summary
 
 
-def quarters(summary: Buffer) -> list[Buffer]:
+def summary_of(
+    examples: Examples, model: Fitted, view: View, so_far: Floats | None = None
+) -> Floats:
+    rows, backend = examples.rows.with_inputs(model.inputs).as_features(*view), examples.backend
+    summary = empty_summary(rows.width, model.exact) if so_far is None else so_far
+    backend.summarize(rows, summary)
+    if backend.first_nonfinite(summary[2 * rows.width :]) is not None:
+        require_finite(examples.data.rows, backend)
+    return summary
+
+
+def quarters(summary: Floats) -> list[Floats]:
     """The minima, maxima, sums and sums of squares."""
     width = len(summary) // 4
     return [summary[k * width : (k + 1) * width] for k in range(4)]
 
 
 def blank_model(
-    settings: Settings, data: Data, classes: list[Any], label_dtype: str | None, census: Census
+    examples: Examples, classes: list[Any], census: Census | None, open_classes: bool = False
 ) -> Fitted:
-    """A model that is ready for its first visit."""
-    check_classes(classes)
-    model = Fitted()
-    model.classes, model.label_dtype, model.inputs = classes, label_dtype, data.rows.inputs
+    """A model that is ready for its first visit. Learning online, there is no census."""
+    settings, data, model = examples.settings, examples.data, Fitted()
+    model.open_classes = open_classes
+    set_classes(model, classes, settings)
+    model.label_dtype, model.inputs = examples.labels.dtype, data.rows.inputs
     if not model.inputs:
         raise no_features(data.rows.count)
-    _, model.as_arrays, model.names, model.open_width, model.schema = data
-    model.exact, model.keep, model.degree = settings.exact, settings.keep, settings.degree
-    model.argmax = len(classes) > 2 and settings.multiclass == "argmax"
-    model.intercept_step = settings.intercept_step
-    model.backend_name = settings.backend.name
-    expanded_width(model.inputs, model.degree, data.rows.count)
-    check_size(model.width * model.vectors, MAX_CELLS, "weights", "Use fewer columns or classes.")
-    if settings.scale:
-        model.shift, model.scale = _scaling(settings, census)
-    view = View(model.shift, model.scale, model.degree)
-    if settings.kernel:
-        check_kernel_width(model.inputs)
-        model.kernel = _kernel(settings.kernel, model.inputs, view, census)
-    if settings.margin is None:
-        squares = _total(quarters(census.summary(view))[3], settings.exact)
-        model.margin = AUTO_MARGIN * settings.eta0 * (squares / census.count)
-        if not model.margin < inf:
-            raise overflow('margin="auto"')
-    else:
+    model.as_arrays, model.open_width, model.schema = data.as_arrays, data.open_width, data.schema
+    model.names = data.new_names or data.names
+    model.exact, model.keep = settings.exact, settings.keep
+    model.degree = 1 if settings.kernel else settings.degree
+    model.intercept_step, model.backend_name = settings.intercept_step, examples.backend.name
+    check_weight_count(expanded_width(model.inputs, model.degree, data.rows.count), model.vectors)
+    if not isinstance(settings.margin, str):
         model.margin = settings.margin
-    model.class_weights = class_weights(settings, classes, census)
+    if census:
+        _take_census(model, examples, census)
+    model.class_weights = class_weights(settings, model, census)
     model.weights = _starting_weights(settings, 0 if model.kernel else model.width, model.vectors)
     if settings.keep == "average":
         model.lag = Weights.zeros(model.weights.width, model.vectors, settings.exact)
     return model
+
+
+def set_classes(model: Fitted, classes: list[Any], settings: Settings) -> None:
+    """From the sorted labels. A positive one comes second, and need not have been seen."""
+    positive = settings.positive
+    if positive is not None:
+        others = [label for label in classes if label != positive]
+        if len(others) > 1:
+            raise checks.refuse(
+                "positive", positive, f"one of two classes, but they are {brief(classes)},"
+            )
+        classes = sorted(classes, key=lambda label: bool(label == positive))
+        classes += [positive] if others == classes else []
+    check_classes(classes, fewest=1 if model.open_classes else 2)
+    model.classes = classes
+    model.argmax = len(classes) > 2 and settings.multiclass == "argmax"
+
+
+def _take_census(model: Fitted, examples: Examples, census: Census) -> None:
+    settings = examples.settings
+    if (
+        settings.keep in ("average", "vote")
+        and settings.max_iter * census.rows > MAX_COUNTED_VISITS
+    ):
+        raise InputError(
+            "With {}, the passes times the rows exceed the limit of {:,}. Lower {}.",
+            Option("keep", settings.keep),
+            MAX_COUNTED_VISITS,
+            Option("max_iter"),
+        )
+    if settings.kernel:
+        check_kernel_width(model.inputs)
+    if settings.scale == "standard":
+        model.shift, model.scale = _standard_scaling(model, examples, census)
+    elif settings.scale:
+        lows, highs, _, _ = quarters(census.summary(model, View()))
+        model.scale = sizes = ones(len(lows), settings.exact)
+        for j in compress(range(len(lows)), map(le, lows, highs)):  # the columns that occur
+            sizes[j] = max(-lows[j], highs[j]) or sizes[j]
+    view = View(model.shift, model.scale, model.degree)
+    if settings.kernel:
+        gamma = 1.0 if settings.kernel == "linear" else _gamma(settings.gamma, model, view, census)
+        model.kernel = Kernel(settings.kernel, settings.degree, gamma, settings.coef0)
+    if settings.margin == "auto":
+        squares = _total(quarters(census.summary(model, view))[3], settings.exact)
+        model.margin = AUTO_MARGIN * settings.eta0 * (squares / census.rows)
+        if not model.margin < inf:
+            raise overflow(Option("margin", "auto"))
 
 
 def check_kernel_width(inputs: int) -> None:
@@ -93,7 +147,7 @@ def check_kernel_width(inputs: int) -> None:
     check_size(inputs, MAX_KERNEL_COLUMNS, "columns for a kernel perceptron", cure)
 
 
-def _total(values: Buffer, exact: bool = False) -> float:
+def _total(values: Floats, exact: bool = False) -> float:
     """Correctly rounded, unlike sum(), and so the same on every Python."""
     try:
         return sum(values) if exact else fsum(values)
@@ -101,69 +155,82 @@ def _total(values: Buffer, exact: bool = False) -> float:
         return inf
 
 
-def _scaling(settings: Settings, census: Census) -> tuple[Buffer, Buffer]:
-    if settings.scale == "standard" and census.is_sparse:
-        raise InputError(
-            'scale="standard" would fill in the zeros of sparse rows. Use scale="maxabs".'
-        )
-    lows, highs, sums, _ = quarters(census.summary(View()))
-    if settings.scale == "maxabs":
-        sizes = numbers([as_number(1, settings.exact)], settings.exact) * len(lows)
-        for j in compress(range(len(lows)), map(le, lows, highs)):  # the columns that occur
-            sizes[j] = max(-lows[j], highs[j]) or sizes[j]
-        return None, sizes
-
-    # A rounded mean would leave a constant column with a tiny spread, to be blown up to 1.
+def _standard_scaling(model: Fitted, examples: Examples, census: Census) -> tuple[Floats, Floats]:
+    if examples.rows.is_sparse:
+        template = "{} would fill in the zeros of sparse rows. Use {}."
+        raise InputError(template, Option("scale", "standard"), Option("scale", "maxabs"))
+    lows, highs, sums, _ = quarters(census.summary(model, View()))
+    sizes = [max(-low, high) for low, high in zip(lows, highs)]
+    # Scaling would blow rounding noise up to 1, and any later value far beyond.
+    is_flat = [
+        high - low <= _noise(low, high) * size for low, high, size in zip(lows, highs, sizes)
+    ]
     means = [
-        lo + 0.0 if lo == hi else total / census.count for lo, hi, total in zip(lows, highs, sums)
+        low + 0.0 if flat else total / census.rows for flat, low, total in zip(is_flat, lows, sums)
     ]
     # Dividing by a power of two changes no digit, and keeps the squares within range.
-    units = [ldexp(0.5, frexp(max(-low, high))[1]) for low, high in zip(lows, highs)]
+    units = [ldexp(0.5, frexp(size)[1]) for size in sizes]
     shift = numbers(means, exact=False)
-    squares = quarters(census.summary(View(shift, numbers(units, exact=False))))[3]
-    spreads = [sqrt(total / census.count) * unit for total, unit in zip(squares, units)]
+    squares = quarters(census.summary(model, View(shift, numbers(units, exact=False))))[3]
+    spreads = [sqrt(total / census.rows) * unit for total, unit in zip(squares, units)]
     for column, spread in enumerate(spreads):
         if not spread < inf:
             raise overflow(f"The mean or spread of column {column}")
-    return shift, numbers((spread or 1.0 for spread in spreads), exact=False)
+    return shift, numbers(
+        (1.0 if flat else spread or 1.0 for flat, spread in zip(is_flat, spreads)), exact=False
+    )
 
 
-def _kernel(options: KernelOptions, inputs: int, view: View, census: Census) -> Kernel:
-    gamma = options.gamma
-    if options.kind == "linear":
-        gamma = 1.0
-    elif gamma == "auto":
-        gamma = 1 / inputs
-    elif isinstance(gamma, str):
-        cells = census.count * inputs
-        sums = quarters(census.summary(view))[2]
-        mean = _total(sums) / cells
-        scale = numbers([1.0], exact=False) * inputs if view.scale is None else view.scale
-        shift = zero_numbers(inputs, exact=False) if view.shift is None else view.shift
-        centres = numbers((s + mean * size for s, size in zip(shift, scale)), exact=False)
-        variance = _total(quarters(census.summary(View(centres, scale)))[3]) / cells
-        gamma = 1 / (inputs * variance) if variance else 1.0
-        if not 0 < gamma < inf:
-            raise overflow('gamma="scale"')
-    return Kernel(options.kind, options.degree, float(gamma), options.coef0)
+def _noise(low: float, high: float) -> float:
+    """The share of their size by which rounding alone can part these two numbers.
+
+    Storage must not matter, so float32 is told by the digits. Whole numbers were never rounded.
+    """
+    if low.is_integer() and high.is_integer() and max(-low, high) <= 2**53:
+        return 0.0
+    is_narrow = all((frexp(value)[0] * 2**24).is_integer() for value in (low, high))
+    return ROUNDING["f" if is_narrow else "d"]
 
 
-def class_weights(settings: Settings, classes: list[Any], census: Census | None) -> Buffer:
-    given, exact = settings.class_weight, settings.exact
+def _gamma(given: float | str, model: Fitted, view: View, census: Census) -> float:
+    inputs = model.inputs
+    if given != "scale":
+        return 1 / inputs if isinstance(given, str) else given
+    cells = census.rows * inputs
+    mean = _total(quarters(census.summary(model, view))[2]) / cells
+    scale, shift = view.scale or ones(inputs, False), view.shift or zero_numbers(inputs, False)
+    centres = numbers((s + mean * size for s, size in zip(shift, scale)), exact=False)
+    variance = _total(quarters(census.summary(model, View(centres, scale)))[3]) / cells
+    gamma = (
+        1.0
+        if variance <= (ROUNDING["d"] * mean) * (ROUNDING["d"] * mean) < inf
+        else 1 / (inputs * variance)
+    )
+    if not 0 < gamma < inf:
+        raise overflow(Option("gamma", "scale"))
+    return gamma
+
+
+def class_weights(settings: Settings, model: Fitted, census: Census | None) -> Floats | None:
+    given, exact, classes = settings.class_weight, settings.exact, model.classes
     if given is None:
         return None
     if isinstance(given, str):
         assert census
-        counts, count = census.class_counts(), as_number(census.count, exact)
-        return numbers(
-            (count / (len(classes) * (counts.get(c) or 1)) for c in range(len(classes))), exact
-        )
+        counts, count = census.label_counts(), as_number(census.rows, exact)
+        return numbers((count / (len(classes) * counts.get(c, 1)) for c in classes), exact)
     strangers = [label for label, weight in given.items() if weight and label not in classes]
     # A fold may lack a class. But a stray key beside a class without a weight is a slip.
-    if strangers and not all(label in given for label in classes):
+    if (
+        strangers
+        and not all(label in given for label in classes)
+        and not (model.open_classes and type(strangers[0]) is type(classes[0]))
+    ):
         raise InputError(
-            f"class_weight names {brief(strangers[0])}, which is not one of the classes "
-            f"{brief(classes)}. Use the labels as they are in y."
+            "{} names {}, which is not one of the classes {}. Use the labels as they are in y.",
+            Option("class_weight"),
+            brief(strangers[0]),
+            brief(classes),
         )
     return numbers((given.get(label, as_number(1, exact)) for label in classes), exact)
 
@@ -171,10 +238,10 @@ def class_weights(settings: Settings, classes: list[Any], census: Census | None)
 def _starting_weights(settings: Settings, width: int, vectors: int) -> Weights:
     weights = Weights.zeros(width, vectors, settings.exact)
     if settings.init == "uniform":
-        random = Random(settings.seed ^ MASK)  # not the stream that shuffles
-        for c, w in enumerate(weights.views()):
+        random = Random(settings.random_state ^ MASK)  # not the stream that shuffles
+        for c in range(vectors):
             for j in range(width):
-                w[j] = as_number(random.uniform(), settings.exact)
+                weights.coef[j * vectors + c] = as_number(random.uniform(), settings.exact)
             if settings.fit_intercept:
                 weights.intercept[c] = as_number(random.uniform(), settings.exact)
     return weights

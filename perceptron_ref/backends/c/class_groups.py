@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from array import array
-from copy import copy
-from itertools import zip_longest
+from copy import copy, deepcopy
 
-from ...support.buffers import copied
-from ..state import Run, Weights
+from ...support.buffers import copied, zeros
+from ..state import Run, Weights, mistakes_of
 from .bridge import Tuning, lib, pointer
 
 
 def _copy(source: Weights, start: int, target: Weights, first: int, count: int) -> None:
     """Copies `count` vectors of the source from `start` on to the target from `first` on."""
-    from_stride, to_stride = len(source.intercept), len(target.intercept)
+    from_stride, to_stride = source.vectors, target.vectors
     origin, destination = pointer(source.coef) + start, pointer(target.coef) + first
     lib.pr_copy_vectors(
         Tuning.path, origin, from_stride, destination, to_stride, source.width, count
@@ -33,9 +31,10 @@ def class_group(run: Run, start: int, stop: int) -> Run:
     group.rule = run.rule._replace(first_class=start)
     group.weights = _some_of(run.weights, start, stop)
     group.lag = run.lag and _some_of(run.lag, start, stop)
-    group.mistakes = array("q")
-    if run.shuffler:
-        group.order, group.shuffler = copied(run.order), copy(run.shuffler)
+    group.passes = deepcopy(run.passes)
+    group.counts = [zeros("q", len(counts)) for counts in run.counts]
+    if run.order and run.passes.reshuffles:
+        group.order = copied(run.order)
     return group
 
 
@@ -44,6 +43,7 @@ def join_groups(run: Run, groups: list[Run]) -> None:
     for group in groups:
         for part, whole in ((group.weights, run.weights), (group.lag, run.lag)):
             if part and whole:
-                _copy(part, 0, whole, group.rule.first_class, len(part.intercept))
-    run.mistakes.extend(map(sum, zip_longest(*(group.mistakes for group in groups), fillvalue=0)))
-    run.visits, run.passes_left = max(group.visits for group in groups), 0
+                _copy(part, 0, whole, group.rule.first_class, part.vectors)
+        run.counts += group.counts
+    run.passes.mistakes.extend(mistakes_of(groups))
+    run.visits, run.passes.left = max(group.visits for group in groups), 0

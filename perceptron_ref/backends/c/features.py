@@ -1,16 +1,16 @@
-"""The twin of reference_features.py."""
+"""The twin of backends/python/features.py."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer, code_of, zeros
+from ...support.buffers import Floats, code_of, zeros
 from .bridge import ROW_OVERHEAD, TYPES, WORK_PER_CALL, Tuning, lib, pointer, row_cost, rows_struct
 from .threads import in_spans
 
 
-def transform(rows: Rows, threads: int) -> Buffer:
+def transform(rows: Rows, threads: int) -> Floats:
     values = zeros("d", rows.count * rows.width)
     source, out = rows_struct(rows, dense=True), pointer(values)
 
@@ -22,7 +22,7 @@ def transform(rows: Rows, threads: int) -> Buffer:
     return values
 
 
-def summarize(rows: Rows, summary: Buffer) -> None:
+def summarize(rows: Rows, summary: Floats) -> None:
     source, out = rows_struct(rows), pointer(summary)
 
     def job(start: int, stop: int, space: Any) -> None:
@@ -32,7 +32,7 @@ def summarize(rows: Rows, summary: Buffer) -> None:
     in_spans(job, rows.count, 2 * row_cost(rows), lib.pr_rows_space(Tuning.path, source.c), 1)
 
 
-def first_nonfinite(values: Buffer) -> int | None:
+def first_nonfinite(values: Floats) -> int | None:
     address, kind = pointer(values), TYPES[code_of(values)]
     for start in range(0, len(values), WORK_PER_CALL):
         count = min(WORK_PER_CALL, len(values) - start)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer, zeros
-from ..state import Kernel, Weights
+from ...reference_kernel import Kernel
+from ...support.buffers import Floats, Ints, zeros
+from ..state import Log, Weights
 from . import features, linear
 from .bridge import (
     ROW_OVERHEAD,
@@ -37,16 +39,13 @@ def _kernel_struct(kernel: Kernel, support: Rows) -> Struct:
     return struct
 
 
-def _centre(rows: Rows) -> Buffer:
+def _centre(rows: Rows) -> Floats:
     """The mean of a few rows. Any point gives the same result, and a central one tighter bounds."""
     sample = rows.picked(range(0, rows.count, rows.count // 64 + 1))
     summary = zeros("d", 4 * rows.width)
     features.summarize(sample, summary)
-    centre = zeros("d", 0)
-    centre.extend(
-        total / max(sample.count, 1) for total in summary[2 * rows.width : 3 * rows.width]
-    )
-    return centre
+    sums = summary[2 * rows.width : 3 * rows.width]
+    return array("d", (total / max(sample.count, 1) for total in sums))
 
 
 def _pack_support(struct: Struct, room: int, threads: int) -> None:
@@ -78,19 +77,40 @@ class Learner(linear.Learner):
         struct.point("", slots=zeros("i", run.rows.count), joined=self.joined)
         struct.c.kernel = self.kernel.c
         rows = ffi.addressof(struct.c, "rows")
-        self.panel_bytes = lib.pr_panel_bytes(Tuning.path, rows, len(run.weights.intercept))
+        self.panel_bytes = lib.pr_panel_bytes(Tuning.path, rows, run.weights.vectors)
         self.panel_count = 0
         return struct
 
-    def advance(self, max_visits: int, max_updates: int) -> None:
+    def _make_room(self, more: int) -> None:
+        """For that many more support rows."""
         run, c, support = self.run, self.struct.c, self.kernel.c.support
-        if support.count == c.support_room:
-            run.make_room(support.count + 1)
+        if support.count + more > c.support_room:
+            run.make_room(support.count + more)
             self.struct.set_weights("weights", run.weights)
             if run.lag:
                 self.struct.set_weights("lag", run.lag)
             c.support_room = run.weights.width
             _pack_support(self.kernel, c.support_room, self.threads)
+
+    def find_mistakes(self) -> Log:
+        self._make_room(1)
+        if not self.panel_count:
+            self._make_panels(1)
+        return self._judge(_estimate_cost(len(self.run.support), self.run.rows.width), threads=1)
+
+    def take_steps(self, steps: Log) -> None:
+        run = self.run
+        self._make_room(len(set(steps.row).difference(run.support)))
+        super().take_steps(steps)
+        run.support.extend(self.joined[len(run.support) : self.kernel.c.support.count])
+
+    def _make_panels(self, count: int) -> None:
+        self.panel_count, self.panels = count, space(count * self.panel_bytes)
+        self.struct.c.panels = self.panels
+
+    def advance(self, max_visits: int, max_updates: int) -> None:
+        run, c, support = self.run, self.struct.c, self.kernel.c.support
+        self._make_room(1)
         cost = _estimate_cost(support.count, run.rows.width)
         if run.position >= c.ahead_stop:
             self._look_ahead(cost)
@@ -106,8 +126,7 @@ class Learner(linear.Learner):
         workers = thread_count(self.threads, min(rows_left, 2 * PANELS_PER_THREAD * PANEL) * cost)
         panels = 1 if workers == 1 else min(workers * PANELS_PER_THREAD, MOST_PANELS)
         if panels > self.panel_count:
-            self.panel_count, self.panels = panels, space(panels * self.panel_bytes)
-            c.panels = self.panels
+            self._make_panels(panels)
         if workers == 1:
             return
         count = min(rows_left, panels * PANEL)
@@ -122,7 +141,7 @@ class Learner(linear.Learner):
         del order
 
 
-def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Buffer:
+def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Floats:
     values = zeros("d", rows.count * support.count)
     source, struct = rows_struct(rows, dense=True), _kernel_struct(kernel, support)
     model = model_struct(Weights.zeros(0, 1, exact=False), False)
@@ -138,9 +157,9 @@ def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Buf
     return values
 
 
-def predict(
+def predict_by_kernel(
     rows: Rows, support: Rows, kernel: Kernel, weights: Weights, tie_is_high: bool, threads: int
-) -> Buffer:
+) -> Ints:
     if rows.count <= 8:  # packing the support would take longer than the canonical sums
         values = Rows(similarities(rows, support, kernel, threads), rows.count, support.count)
         return linear.predict(values, weights, tie_is_high, threads)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer, zeros
+from ...support.buffers import Buffer, Floats, Ints, copied, zeros
 from ...support.errors import NotFinite
 from ...support.random_numbers import Random
-from ..state import Run, Weights
+from ..state import UNLIMITED, Log, Run, Weights
 from .bridge import (
     WORK_PER_CALL,
     Struct,
@@ -39,15 +39,13 @@ class Learner:
         self.run = run
         self.threads = threads
         self.struct = struct = self._describe()
-        self.mistakes = zeros("q", min(run.passes_left, PASSES_PER_CALL))
+        self.mistakes = zeros("q", min(run.passes.left, PASSES_PER_CALL))
         struct.point("", mistakes=self.mistakes)
         struct.c.passes_room = len(self.mistakes)
-        struct.c.shuffle, struct.c.restart = run.shuffler is not None, run.restart
-        self.vectors = len(run.weights.intercept)
+        struct.c.shuffle, struct.c.restart = run.passes.reshuffles, run.restart
+        self.vectors = run.weights.vectors
         if run.log is not None:
-            struct.c.log.room = room = LOG_ROOM + self.vectors
-            self.log = tuple(zeros(field.typecode, room) for field in run.log.fields)
-            struct.set_log(self.log)
+            self.log = struct.new_log("log", LOG_ROOM + self.vectors)
         self.space_bytes = lib.pr_advance_space(Tuning.path, struct.c)
         self.space = space(self.space_bytes)
         self.visit_cost = row_cost(run.rows) * (1 + self.vectors) // 2
@@ -73,32 +71,72 @@ class Learner:
         run, c = self.run, self.struct.c
         c.order = order = pointer(run.order)
         c.length, c.position, c.visits = run.length, run.position, run.visits
-        c.pass_updates, c.passes_left = run.pass_updates, run.passes_left
+        c.pass_updates, c.passes_left = run.pass_updates, run.passes.left
         c.passes_ended = c.log.count = c.close_calls = 0
-        if run.shuffler:
-            c.random = run.shuffler.state
+        c.updates, c.random = run.updates, run.passes.random.state
         fault = lib.pr_advance(Tuning.path, c, max_visits, max_updates, self.space)
         del order
         if fault >= 0:
             raise NotFinite(fault)
         run.position, run.visits = c.position, c.visits
-        run.pass_updates, run.passes_left = c.pass_updates, c.passes_left
-        run.mistakes.extend(self.mistakes[: c.passes_ended])
-        if run.shuffler:
-            run.shuffler.state = c.random
+        run.pass_updates, run.passes.left = c.pass_updates, c.passes_left
+        run.passes.mistakes.extend(self.mistakes[: c.passes_ended])
+        run.updates, run.passes.random.state = c.updates, c.random
         if run.log is not None:
-            for field, fresh in zip(run.log.fields, self.log):
-                field.extend(fresh[: c.log.count])
+            run.log.extend(field[: c.log.count] for field in self.log)
+
+    def find_mistakes(self) -> Log:
+        if self.narrow is None and self._narrow_rows_pay(self.run.length):
+            self._make_narrow_rows()
+        return self._judge(self.visit_cost, self.threads)
+
+    def _judge(self, cost: int, threads: int) -> Log:
+        run, c = self.run, self.struct.c
+        c.order = order = pointer(run.order)
+        c.updates = run.updates
+        parts = {}
+
+        def job(start: int, stop: int, scratch: Any) -> int:
+            found = Struct("pr_log *")
+            fields = found.new_log(
+                "", (stop - start) * (2 if run.rule.argmax else self.vectors) + self.vectors
+            )
+            fault: int = lib.pr_judge(Tuning.path, c, start, stop, found.c, scratch)
+            parts[start] = [copied(field[: found.c.count]) for field in fields]
+            return (
+                fault
+                if fault < 0
+                else start + list((run.order or range(stop))[start:stop]).index(fault)
+            )
+
+        try:
+            in_spans(job, run.length, cost, self.space_bytes, threads)
+        except NotFinite as first:  # by position, which is not the order of the rows
+            raise NotFinite(run.order[first.row] if run.order else first.row) from None
+        del order
+        log = Log()
+        for start in sorted(parts):
+            log.extend(parts[start])
+        return log
+
+    def take_steps(self, steps: Log) -> None:
+        c, given = self.struct.c, Struct("pr_log *")
+        given.set_log("", steps.fields)
+        c.visits, step = self.run.visits, max(1, WORK_PER_CALL // row_cost(self.run.rows))
+        for start in range(0, len(steps), step):
+            lib.pr_take_steps(
+                Tuning.path, c, given.c, start, min(start + step, len(steps)), self.space
+            )
 
     def _trained_in_groups(self, stretch: int) -> bool:
         """Finishes a one-against-rest run with its classes shared out to threads, if that pays."""
         run = self.run
-        visits = run.passes_left * run.length
+        visits = run.passes.left * run.length
         if run.rule.argmax or run.log is not None or run.visits or not self.may_split:
             return False
         self.may_split = False
         workers = min(thread_count(self.threads, visits * self.visit_cost // 16), self.vectors // 2)
-        if workers < 2 or stretch < min(visits, 2**62):
+        if workers < 2 or stretch < min(visits, UNLIMITED):
             return False
         errors: list[BaseException] = []
         edges = [self.vectors * k // workers for k in range(workers + 1)]
@@ -108,7 +146,7 @@ class Learner:
             for group in groups[start:stop]:
                 learner = Learner(group, threads=1)
                 learner.narrow = learner.struct.c.narrow = self.struct.c.narrow
-                while group.passes_left and not errors:
+                while group.passes.left and not errors:
                     learner.advance(stretch, stretch)
 
         try:
@@ -130,7 +168,7 @@ class Learner:
         size = 2 * rows.count * rows.width
         if size > max(0.6 * 8 * len(rows.values), 2**26) or run.restart or stretch < run.length:
             return False
-        passes = run.passes_left * (1 + self.vectors // 4)
+        passes = run.passes.left * (1 + self.vectors // 4)
         return passes >= NARROW_PASSES and passes * run.length * self.visit_cost > NARROW_WORK
 
     def _make_narrow_rows(self) -> None:
@@ -163,20 +201,20 @@ class Learner:
         return float(errors[0])
 
 
-def shuffled(count: int, random: Random) -> Buffer:
+def shuffled(count: int, random: Random) -> Ints:
     order = zeros("i", count)
     random.state = lib.pr_shuffle(Tuning.path, pointer(order), count, random.state)
     return order
 
 
-def average(w: Buffer, u: Buffer, visits: int) -> Buffer:
+def average(w: Floats, u: Floats, visits: int) -> Floats:
     mean = zeros("d", len(w))
     lib.pr_average(Tuning.path, pointer(w), pointer(u), len(w), visits, pointer(mean))
     return mean
 
 
 def score_all(
-    function: Any, rows: Struct, model: Struct, out: Buffer, cost: int, threads: int
+    function: Any, rows: Struct, model: Struct, out: Buffer[Any], cost: int, threads: int
 ) -> None:
     """Runs pr_scores or pr_predict over all rows."""
     address = pointer(out)
@@ -193,17 +231,17 @@ def score_all(
 
 
 def _scoring_cost(rows: Rows, weights: Weights) -> int:
-    return row_cost(rows) * (1 + len(weights.intercept) // 4)
+    return row_cost(rows) * (1 + weights.vectors // 4)
 
 
-def scores(rows: Rows, weights: Weights, threads: int) -> Buffer:
-    out = zeros("d", rows.count * len(weights.intercept))
+def scores(rows: Rows, weights: Weights, threads: int) -> Floats:
+    out = zeros("d", rows.count * weights.vectors)
     model, cost = model_struct(weights, False), _scoring_cost(rows, weights)
     score_all(lib.pr_scores, rows_struct(rows), model, out, cost, threads)
     return out
 
 
-def predict(rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Buffer:
+def predict(rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Ints:
     out = zeros("i", rows.count)
     model, cost = model_struct(weights, tie_is_high), _scoring_cost(rows, weights)
     score_all(lib.pr_predict, rows_struct(rows), model, out, cost, threads)

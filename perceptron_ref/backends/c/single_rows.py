@@ -1,38 +1,44 @@
-"""Calls for one dense row, with everything but the row described to C ahead of time."""
+"""Calls for one row, with everything but the row described to C ahead of time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer
+from ...support.buffers import Ints
+from ..protocol import RowLearner, RowPredictor
 from ..state import Run, Weights
 from .bridge import Tuning, lib, model_struct, pointer, rows_struct, run_struct
 
 
-class SingleRows:
-    """Each function takes the row as float64 bytes, and answers -1 to leave it to the usual way."""
+def _fits(rows: Rows, weights: Weights) -> bool:
+    is_short = rows.stays_sparse or rows.width <= lib.PR_SINGLE_WIDTH
+    return bool(is_short and weights.vectors <= lib.PR_SINGLE_VECTORS)
 
-    @staticmethod
-    def suit(rows: Rows, weights: Weights) -> bool:
-        fits = rows.width <= lib.PR_SINGLE_WIDTH and len(weights.intercept) <= lib.PR_SINGLE_VECTORS
-        return bool(fits)
 
-    @staticmethod
-    def predictor(rows: Rows, weights: Weights, tie_is_high: bool) -> Callable[[bytes], int]:
-        """Gives the class index. Any number of threads may call it at once."""
-        structs = rows_struct(rows), model_struct(weights, tie_is_high)
-        predict = partial(lib.pr_predict_row, Tuning.path, structs[0].c, structs[1].c)
-        vars(predict)["held"] = structs
-        return predict
+def row_predictor(
+    rows: Rows, weights: Weights, lag: Weights | None, visits: Ints, tie_is_high: bool
+) -> RowPredictor | None:
+    """Any number of threads may call it at once."""
+    if not _fits(rows, weights):
+        return None
+    source, model = rows_struct(rows), model_struct(weights, tie_is_high)
+    source.point("", scale=rows.scale)
+    if lag:
+        model.set_weights("lag", lag)
+        model.point("", visits=visits)
+    predict = partial(lib.pr_predict_row, Tuning.path, source.c, model.c)
+    vars(predict)["held"] = source, model
+    return predict
 
-    @staticmethod
-    def learner(run: Run, visits: Buffer, mistakes: Buffer) -> Callable[[bytes, int], int]:
-        """Takes the class index too. C itself adds to visits[0] and sets mistakes[0], so that an
-        interrupt cannot come between the update and its count."""
-        struct = run_struct(run)
-        struct.point("", mistakes=mistakes)
-        learn = partial(lib.pr_learn_row, Tuning.path, struct.c, pointer(visits))
-        vars(learn)["held"] = struct
-        return learn
+
+def row_learner(run: Run, visits: Ints, mistakes: Ints) -> RowLearner | None:
+    """C itself counts the visit, so that an interrupt cannot come between update and count."""
+    if not _fits(run.rows, run.weights):
+        return None
+    struct = run_struct(run)
+    struct.point("", mistakes=mistakes)
+    struct.point("rows", scale=run.rows.scale)
+    learn = partial(lib.pr_learn_row, Tuning.path, struct.c, pointer(visits))
+    vars(learn)["held"] = struct
+    return learn

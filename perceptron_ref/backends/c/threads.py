@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 from ...support.errors import NotFinite
@@ -44,13 +44,18 @@ def in_spans(
     )
     step = max(step // multiple, 1) * multiple
     starts = iter(range(0, count, step))
+    turn = Lock()
     faults: list[int] = []
     raised = [] if errors is None else errors
+
+    def next_start() -> int | None:
+        with turn:  # without the GIL, an iterator may give an item twice
+            return next(starts, None)
 
     def work() -> None:
         try:
             scratch = space(space_bytes)
-            for start in starts:
+            while (start := next_start()) is not None:
                 fault = job(start, min(start + step, count), scratch)
                 if fault is not None and fault >= 0:
                     faults.append(fault)

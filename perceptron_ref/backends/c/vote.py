@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer, zeros
+from ...support.buffers import Floats, Ints, zeros
 from ..state import Ballot
 from .bridge import WORK_PER_CALL, Struct, Tuning, ffi, lib, pointer, row_cost, rows_struct
 from .threads import in_spans
@@ -14,13 +14,13 @@ BLOCK_NUMBERS = 2**16  # a block of rows should stay in the cache through the wh
 LEAST_BLOCK_ROWS, MOST_BLOCK_ROWS = 32, 1024
 
 
-def votes(rows: Rows, ballot: Ballot, tie_is_high: bool, threads: int) -> Buffer:
-    vectors, updates = len(ballot.start.intercept), len(ballot.log)
+def votes(rows: Rows, ballot: Ballot, tie_is_high: bool, threads: int) -> Floats:
+    vectors, updates = ballot.start.vectors, len(ballot.log)
     tallies = zeros("d", rows.count * vectors)
     source, out = rows_struct(rows), pointer(tallies)
     shared = Struct("pr_ballot *")
     shared.set_rows("voters", ballot.voters, dense=ballot.start.width == 0)
-    shared.set_log(ballot.log.fields)
+    shared.set_log("log", ballot.log.fields)
     shared.c.log.count, shared.c.visits = updates, ballot.visits
     shared.c.intercept_step, shared.c.argmax = ballot.intercept_step, ballot.argmax
     shared.c.tie_is_high, shared.c.start.vectors = tie_is_high, vectors
@@ -52,7 +52,7 @@ def votes(rows: Rows, ballot: Ballot, tie_is_high: bool, threads: int) -> Buffer
     return tallies
 
 
-def winners(tallies: Buffer, vectors: int, tie_is_high: bool) -> Buffer:
+def winners(tallies: Floats, vectors: int, tie_is_high: bool) -> Ints:
     classes = zeros("i", len(tallies) // vectors)
     lib.pr_winners(
         Tuning.path, pointer(tallies), len(classes), vectors, tie_is_high, pointer(classes)

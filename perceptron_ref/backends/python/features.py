@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 
-from .data.rows import Row, Rows, densified
-from .support.buffers import Buffer, code_of, numbers
+from ...data.rows import Rows, densified
+from ...reference import Row, entries
+from ...support.buffers import Floats, code_of, numbers
 
 # Lists of floats are read fastest, but take four times the memory of an array.
 MOST_LISTED_NUMBERS = 4_000_000
-
-
-def entries(x: Row) -> Iterable[tuple[int, float]]:
-    """The (column, value) pairs of a row, from left to right."""
-    return x.items() if isinstance(x, dict) else enumerate(x)
 
 
 def expand(x: Sequence[float], degree: int) -> list[float]:
@@ -50,7 +46,7 @@ def features(rows: Rows) -> Iterator[Row]:
         yield list(x) if is_small else array("d", x)
 
 
-def transform(rows: Rows, threads: int) -> Buffer:
+def transform(rows: Rows, threads: int) -> Floats:
     """The features, dense, row after row."""
     values = numbers((), rows.is_exact)
     for x in features(rows):
@@ -58,8 +54,7 @@ def transform(rows: Rows, threads: int) -> Buffer:
     return values
 
 
-def summarize(rows: Rows, summary: Buffer) -> None:
-    """Takes the rows into each feature's minimum, maximum, sum and sum of squares."""
+def summarize(rows: Rows, summary: Floats) -> None:
     width = rows.width
     low, high, total, squares = (list(summary[k * width : (k + 1) * width]) for k in range(4))
     for x in features(rows):
@@ -73,7 +68,7 @@ def summarize(rows: Rows, summary: Buffer) -> None:
     summary[:] = numbers(low + high + total + squares, rows.is_exact)
 
 
-def first_nonfinite(values: Buffer) -> int | None:
+def first_nonfinite(values: Floats) -> int | None:
     if -inf < sum(values) < inf:  # a quick look, since any NaN or infinity spoils the sum
         return None
     return next((j for j, value in enumerate(values) if not -inf < value < inf), None)

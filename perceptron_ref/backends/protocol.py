@@ -1,0 +1,76 @@
+"""What a backend is. Every function gives the same bits on each, whatever `threads` is.
+
+`threads` is a limit, or 0 for the usable cores. A score that is not finite raises NotFinite.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+
+from ..data.rows import Rows
+from ..reference_kernel import Kernel
+from ..support.buffers import Floats, Ints
+from ..support.random_numbers import Random
+from .state import Ballot, Log, Run, Weights
+
+# These take one row as bytes: float64 values, after as many int64 columns if it is sparse. Then
+# comes the number of its columns, or -1 if it is dense, and for learning its class. They give the
+# class or the number of updates, or -1 to leave the row to the usual way.
+RowPredictor = Callable[[bytes, int], int]
+RowLearner = Callable[[bytes, int, int], int]
+
+
+class Learner(Protocol):
+    """Trains the weights of one run in place."""
+
+    def advance(self, max_visits: int, max_updates: int) -> None:
+        """Go on from where the run stands, for at most so many visits and updating visits."""
+
+    def find_mistakes(self) -> Log:
+        """The steps that this pass's rows ask of the present weights. `visit` is a position."""
+
+    def take_steps(self, steps: Log) -> None:
+        """Make these updates, all in the present visit."""
+
+    def count_errors(self, limit: float, tie_is_high: bool) -> float:
+        """The weight of the misclassified rows, counted until it reaches the limit."""
+
+
+class Backend(Protocol):
+    name: str
+    description: str
+
+    def learner(self, run: Run, threads: int) -> Learner: ...
+    def shuffled(self, count: int, random: Random) -> Ints: ...
+    def average(self, w: Floats, u: Floats, visits: int) -> Floats: ...
+
+    # Each gives the results of all rows, row after row.
+    def scores(self, rows: Rows, weights: Weights, threads: int) -> Floats: ...
+    def predict(self, rows: Rows, weights: Weights, tie_is_high: bool, threads: int) -> Ints: ...
+    def similarities(self, rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Floats: ...
+    def predict_by_kernel(
+        self,
+        rows: Rows,
+        support: Rows,
+        kernel: Kernel,
+        weights: Weights,
+        tie_is_high: bool,
+        threads: int,
+    ) -> Ints: ...
+    def votes(self, rows: Rows, ballot: Ballot, tie_is_high: bool, threads: int) -> Floats: ...
+    def winners(self, tallies: Floats, vectors: int, tie_is_high: bool) -> Ints: ...
+    def transform(self, rows: Rows, threads: int) -> Floats: ...
+
+    def summarize(self, rows: Rows, summary: Floats) -> None:
+        """Takes the rows into each feature's minimum, maximum, sum and sum of squares."""
+
+    def first_nonfinite(self, values: Floats) -> int | None: ...
+
+    def row_predictor(
+        self, rows: Rows, weights: Weights, lag: Weights | None, visits: Ints, tie_is_high: bool
+    ) -> RowPredictor | None:
+        """A shorter way for one row like `rows`, if there is one. With `lag` it uses the mean."""
+
+    def row_learner(self, run: Run, visits: Ints, mistakes: Ints) -> RowLearner | None:
+        """The same for learning. It adds to visits[0] and sets mistakes[0] as it updates."""

@@ -1,0 +1,199 @@
+"""Takes one run through its passes. Every kind of training goes through here."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from ..backends.state import UNLIMITED, Log, Passes, Rule, Run
+from ..support.buffers import Ints, ones
+from ..support.errors import NotFinite
+from ..support.progress import Progress
+from .examples import Examples, spoiled_score
+from .model import Fitted
+
+Result = TypeVar("Result")
+
+
+class Visit(NamedTuple):
+    number: int  # from 0
+    epoch: int  # from 1
+    row: int  # among the run's rows
+    vectors: list[int]  # the weight vectors that it asks a step of
+    moved: bool  # whether the run's weights changed; in a batch they do at the pass's last visit
+
+
+def new_run(examples: Examples, model: Fitted, passes: Passes) -> Run:
+    """A run that carries on from the model, and changes its weights in place."""
+    settings = examples.settings
+    rule = Rule(
+        settings.eta0, settings.decay, model.margin, model.intercept_step, settings.train_tie,
+        model.argmax, first_class=1 if model.vectors == 1 else 0,
+    )  # fmt: skip
+    targets = examples.targets_among(model.classes)
+    run = Run(model.features(examples.rows), targets, rule, model.weights, passes)
+    run.lag, run.visits, run.updates, run.kernel = (
+        model.lag,
+        model.visits[0],
+        model.updates,
+        model.kernel,
+    )
+    run.sample_weight = examples.sample_weight
+    run.own_weight = run.rest_weight = model.class_weights
+    if model.class_weights is not None and model.vectors > 1 and not model.argmax:
+        # As in scikit-learn, a class's weight counts only in its own perceptron.
+        run.rest_weight = ones(model.vectors, model.exact)
+    run.log = Log(model.exact) if model.keep == "vote" else None
+    run.order = passes.order(run.rows.count, examples.backend.shuffled)
+    return run
+
+
+class Runner:
+    """A backend knows the online rule, in a fixed or shuffled order. The others are built on it."""
+
+    def __init__(
+        self, examples: Examples, run: Run, given: Sequence[Ints] = (), draws: bool = False
+    ) -> None:
+        """`given` lists the rows of each pass. With `draws`, a pass is one random mistake."""
+        self.examples, self.run, self.given, self.draws = examples, run, given, draws
+        self.is_batch = examples.settings.update == "batch"
+        self.most_updates = min(examples.settings.max_updates or UNLIMITED, UNLIMITED)
+        self.learner = examples.backend.learner(run, examples.settings.threads)
+        self._check_limits()
+
+    @property
+    def skipped_visits(self) -> int:
+        """Those that an early stop saved. Where a pass makes one change, it is one visit."""
+        length = 1 if self.is_batch or self.draws else self.run.rows.count
+        return 0 if self.given else self.run.passes.skipped_visits(length)
+
+    def finish(self, progress: Progress | None = None) -> None:
+        is_shown = progress and progress.enabled
+        while self.run.passes.left:
+            if self.is_batch:
+                self._take_batch(self._judge_batch())
+            else:
+                self._begin_pass()
+                self._advance(max(self.run.length, 1000) if is_shown else UNLIMITED, UNLIMITED)
+            self.report(progress)
+
+    def pass_ends(self) -> Iterator[int]:
+        """Pauses after each pass, with its number from 1. This empties any log as it goes."""
+        run, mistakes = self.run, self.run.passes.mistakes
+        while run.passes.left:
+            ended = len(mistakes)
+            if self.is_batch:
+                self._take_batch(self._judge_batch())
+            else:
+                self._begin_pass()
+                self._advance(run.length - run.position, 1 if run.restart else UNLIMITED)
+            if len(mistakes) > ended:
+                if run.log is not None:
+                    run.log.truncate(0)
+                yield len(mistakes)
+
+    def visits(self, all_of_first: int = 0) -> Iterator[Visit]:
+        """Pauses after each visit that finds a mistake, and after all of the first so many.
+
+        The run needs a log, which this empties as it goes.
+        """
+        run, log, number = self.run, self.run.log, 0
+        assert log is not None
+        while run.passes.left:
+            epoch = len(run.passes.mistakes) + 1
+            if self.is_batch:
+                steps = self._judge_batch()
+                shown = self._batch_visits(steps, epoch, number, all_of_first)
+                number += run.length
+                yield from shown[:-1]
+                self._take_batch(steps)
+                yield from (last._replace(moved=len(steps) > 0) for last in shown[-1:])
+            else:
+                self._begin_pass()
+                rows, before, is_shown = run.order, run.visits, number < all_of_first
+                row = rows[run.position] if rows else run.position
+                length = run.length - run.position
+                self._advance(1 if is_shown else length, 1)
+                number += run.visits - before if length else 0
+                if len(log) or (is_shown and length):
+                    row = log.row[0] if len(log) else row
+                    yield Visit(number - 1, epoch, row, list(log.vector), len(log) > 0)
+            log.truncate(0)
+
+    def _batch_visits(self, steps: Log, epoch: int, first: int, all_of_first: int) -> list[Visit]:
+        asked: dict[int, list[int]] = {
+            at: [] for at in range(min(all_of_first - first, self.run.length))
+        }
+        for position, c in zip(steps.visit, steps.vector):
+            asked.setdefault(position, []).append(c)
+        rows = self.run.order or range(self.run.length)
+        return [Visit(first + at, epoch, rows[at], own, False) for at, own in asked.items()]
+
+    def count_errors(self, limit: float) -> float:
+        tie_is_high = self.examples.settings.tie_is_high
+        return self._scoring(lambda: self.learner.count_errors(limit, tie_is_high))
+
+    def report(self, progress: Progress | None) -> None:
+        if progress and progress.is_due():
+            total = len(self.given) or self.run.passes.most
+            progress.show(pass_report(self.run.passes, total) + f", row {self.run.position:,}")
+
+    def _begin_pass(self) -> None:
+        run = self.run
+        if self.given and not run.position:
+            run.order = self.given[len(run.passes.mistakes)]
+        elif self.draws:
+            run.order = None
+            rows = list(dict.fromkeys(self._scoring(self.learner.find_mistakes).row))
+            run.order = array("i", [rows[run.passes.random.below(len(rows))]] if rows else [])
+
+    def _advance(self, max_visits: int, max_updates: int) -> None:
+        run = self.run
+        if self.given or self.draws:  # the next pass has other rows
+            max_visits = min(max_visits, run.length - run.position)
+        if run.length:
+            allowed = min(max_updates, self.most_updates - run.updates)
+            self._scoring(lambda: self.learner.advance(max_visits, allowed))
+        else:
+            run.visits += self.draws
+            run.end_pass(self.examples.backend.shuffled)
+        self._check_limits()
+
+    def _judge_batch(self) -> Log:
+        self._begin_pass()
+        return self._scoring(self.learner.find_mistakes) if self.run.length else Log()
+
+    def _take_batch(self, steps: Log) -> None:
+        run = self.run
+        self.learner.take_steps(steps)
+        if run.log is not None:
+            run.log.extend(([run.visits] * len(steps), *steps.fields[1:]))
+        run.pass_updates = len(steps) // 2 if run.rule.argmax else len(steps)
+        run.visits, run.updates = run.visits + 1, run.updates + (len(steps) > 0)
+        run.end_pass(self.examples.backend.shuffled)
+        self._check_limits()
+
+    def _check_limits(self) -> None:
+        run, passes = self.run, self.run.passes
+        if self.given:  # all of them run, since a clean one may leave rows out
+            passes.left = len(self.given) - len(passes.mistakes)
+        if self.most_updates <= run.updates:
+            if run.position or not passes.mistakes:
+                run.end_pass(self.examples.backend.shuffled)
+            passes.left = 0
+
+    def _scoring(self, call: Callable[[], Result]) -> Result:
+        try:
+            return call()
+        except NotFinite as fault:
+            examples = self.examples
+            raise spoiled_score(
+                examples.data.rows, examples.backend, examples.given_row(fault.row)
+            ) from None
+
+
+def pass_report(passes: Passes, total: int) -> str:
+    mistakes = passes.mistakes
+    last = f" ({mistakes[-1]:,} updates in the one before)" if mistakes else ""
+    return f"Pass {min(len(mistakes) + 1, total):,} of {total:,}{last}"

@@ -1,0 +1,241 @@
+"""Named features, new classes, and steps that cost what the row holds."""
+
+import io
+import random
+import sys
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+from cases import bits, fitted_bits
+
+from perceptron_ref import InputError, KernelPerceptron, Perceptron, load, read_csv
+
+
+def named_rows(count, classes=3, seed=0, names=40):
+    rng = random.Random(seed)
+    X = [
+        {f"w{rng.randrange(names)}": rng.choice([1, 0.1, -0.3]) for _ in range(rng.randint(1, 6))}
+        for _ in range(count)
+    ]
+    return X, [rng.choice("abcdefg"[:classes]) for _ in X]
+
+
+def state(model, X):
+    """Through the way of one row, and that of many."""
+    return (
+        fitted_bits(model)[:2],
+        bits(model.decision_function(X)),
+        [model.predict([x])[0] for x in X],
+        model.predict(X),
+    )
+
+
+def test_names_take_columns_as_they_come(backend):
+    X = [{"b": 1, "a": 2}, {}, {"z": 3, "a": 1, "c": 4}]
+    model = Perceptron(backend=backend).fit(X, [0, 0, 1])
+    assert model.feature_names_in_ == ["a", "b", "c", "z"]
+    assert fitted_bits(model) == fitted_bits(
+        Perceptron().fit([[2, 1, 0, 0], [0] * 4, [1, 0, 4, 3]], [0, 0, 1])
+    )
+    assert model.decision_function([{"c": 1, "unknown": 9}]) == model.decision_function(
+        [[0, 0, 1, 0]]
+    )
+
+
+@pytest.mark.parametrize("estimator", [Perceptron, KernelPerceptron])
+def test_the_order_of_a_dict_changes_no_bit(write, backend, estimator):
+    X, y = named_rows(40)
+    backward = [dict(reversed(row.items())) for row in X]
+    model = estimator(backend=backend, max_iter=3, keep="average", scale="maxabs")
+    expected = state(model.fit(X, y), X)
+    assert state(model.fit(backward, y), backward) == expected
+    model.save("model.json")
+    assert state(load("model.json", backend=backend), backward) == expected
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_any_batches_of_named_rows_give_one_pass(backend, seed):
+    rng, classes = random.Random(seed), 2 + seed % 2
+    X, y = named_rows(120, classes, seed, names=rng.choice([20, 900]))
+    if seed % 4 == 0:
+        X = [{int(name[1:]): value for name, value in row.items()} for row in X]
+    options = {"backend": backend, "keep": ("last", "average", "vote")[seed % 3], "eta0": 0.1}
+    model, start = Perceptron(**options), 0
+    while start < len(X):
+        stop = start + rng.choice([1, 1, 1, 1, 3])
+        # Two classes need not be declared: the result is the same.
+        model.partial_fit(
+            X[start:stop], y[start:stop], classes=list("abc") if classes > 2 else None
+        )
+        later = X[stop % 100 : stop % 100 + 2]
+        assert model.predict(later[:1]) == model.predict(later)[:1]
+        start = stop
+    whole = Perceptron(max_iter=1, **options).fit(X, y)
+    assert state(model, X) == state(whole, X)
+    assert getattr(model, "feature_names_in_", None) == getattr(whole, "feature_names_in_", None)
+
+
+def test_named_rows_in_a_stream_and_in_partitions(backend):
+    X, y = named_rows(30)
+    model = Perceptron(backend=backend, max_iter=3, scale="maxabs")
+    expected, names = state(model.fit(X, y), X), model.feature_names_in_
+    parts = [(X[k : k + 7], y[k : k + 7]) for k in range(0, 30, 7)]
+    assert state(model.fit_stream(lambda: parts), X) == expected
+    model.fit_partitions(lambda job: [job(k, *part) for k, part in enumerate(parts)])
+    assert model.feature_names_in_ == names
+
+
+@pytest.mark.parametrize("keep", ["last", "average", "vote"])
+def test_a_failed_step_brings_no_names_or_classes(backend, keep):
+    X, y = named_rows(20, 2)
+    model = Perceptron(backend=backend, keep=keep)
+    for row, label in zip(X, y):
+        model.partial_fit([row], [label])
+    before = state(model, X), model.feature_names_in_, model.classes_
+    for row, label in (
+        ({"new": float("nan")}, "a"),
+        ({"new": "text"}, "a"),
+        ({"new": 1, 3: 1}, "a"),
+        ({"new": float("inf")}, "c"),
+        ({999: 1}, "a"),
+        ({"w1": 1}, 5),
+    ):
+        with pytest.raises(InputError):
+            model.partial_fit([row], [label])
+        assert (state(model, X), model.feature_names_in_, model.classes_) == before
+
+
+def test_unusual_single_rows_are_answered_like_any(backend):
+    X, y = named_rows(20)
+    model = Perceptron(backend=backend).fit(X, y)
+    model.predict(X[:1])
+    assert model.predict([{0: 5, 2: -1}]) == model.predict([{0: 5, 2: -1}] * 2)[:1]
+    for row in ({"unknown": float("nan")}, {"w1": "text"}, {None: 1}):
+        with pytest.raises(InputError):
+            model.predict([row])
+    with pytest.raises(InputError, match=r"key 'a'.*columns without names"):
+        Perceptron(backend=backend).fit([{0: 1}, {1: 1}], [0, 1]).predict([{"a": 1}])
+
+
+def test_new_classes_start_at_zero(write, backend):
+    model = Perceptron(backend=backend).partial_fit([[1.0, 0.0]], ["m"])
+    assert model.predict([[-5.0, 0.0]] * 2) + model.predict([[-5.0, 0.0]]) == ["m"] * 3
+    model.save("model.json")
+    model = load("model.json", backend=backend).partial_fit([[-2.0, 2.0]], ["z"])
+    assert (model.classes_, model.coef_, model.intercept_) == (["m", "z"], [[-1, 0]], [-1])
+    model.partial_fit([[0.0, -3.0]], ["a"])
+    assert (model.classes_, model.coef_) == (["a", "m", "z"], [[0, -3], [1, 3], [-1, 0]])
+    assert model.intercept_ == [1, 0, -1]
+
+
+@pytest.mark.parametrize("keep", ["average", "vote"])
+def test_a_new_class_leaves_the_old_ones_as_they_were(backend, keep):
+    X, y = named_rows(30, 2)
+    model = Perceptron(backend=backend, keep=keep, multiclass="ovr").partial_fit(X, y)
+    before = model.decision_function(X)
+    model.partial_fit(X[:1], ["a"], classes=["a", "aa", "b"], sample_weight=[0])
+    assert [scores[2] for scores in model.decision_function(X)] == before
+
+
+def test_declared_or_fitted_classes_stay_closed(backend):
+    for model in (
+        Perceptron(backend=backend).fit([[0], [1]], [0, 1]),
+        Perceptron(backend=backend).partial_fit([[0]], [0], [0, 1]),
+    ):
+        with pytest.raises(InputError, match="not one of the classes"):
+            model.partial_fit([[1]], [2])
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_a_step_takes_no_memory_of_the_models_size(backend, rows):
+    model = Perceptron(backend=backend, keep="average")
+    model.partial_fit([{f"w{j}": 0 for j in range(20_000)}], [0], classes=list(range(10)))
+
+    def step(k):
+        X = [{f"w{k}": 1, f"new{k}": 1}] * rows
+        model.predict(X), model.decision_function(X), model.partial_fit(X, [k % 10] * rows)
+
+    step(0), step(1)
+    tracemalloc.start()
+    for k in range(2, 40):
+        step(k)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000 * 10 * 8 / 4
+
+
+def test_the_mean_follows_single_steps(backend):
+    model = Perceptron(backend=backend, keep="average")
+    X, y = [[1.0], [2.0], [3.0], [4.0]] * 3, [0, 0, 1, 1] * 3
+    for k in range(len(X)):
+        model.partial_fit([X[k]], [y[k]], classes=[0, 1])
+        whole = Perceptron(keep="average", max_iter=1).fit(X[: k + 1], y[: k + 1], classes=[0, 1])
+        assert state(model, X) == state(whole, X)
+
+
+@pytest.mark.parametrize("keep", ["average", "vote"])
+def test_a_prediction_sees_the_model_before_or_after_a_step(backend, keep):
+    X, y = named_rows(150, names=3000)
+    probe = [{name: 1 for row in X for name in row}, X[0]]
+    model, states = Perceptron(backend=backend, keep=keep), set()
+    for row, label in zip(X, y):
+        states.add(str(model.partial_fit([row], [label]).decision_function(probe[:1])))
+    model, seen, done = Perceptron(backend=backend, keep=keep).partial_fit(X[:1], y[:1]), [], []
+
+    def serve():
+        while not done:
+            seen.append(str(model.decision_function(probe[:1])))
+            model.predict(probe[1:])
+
+    interval, server = sys.getswitchinterval(), threading.Thread(target=serve)
+    sys.setswitchinterval(1e-5)
+    server.start()
+    try:
+        for row, label in zip(X[1:], y[1:]):
+            model.partial_fit([row], [label])
+    finally:
+        done.append(True)
+        server.join()
+        sys.setswitchinterval(interval)
+    assert seen
+    assert set(seen) <= states
+
+
+def test_raw_records(backend):
+    text = "mass,colour,fruit\n2.5,green,fig\n7.25,blue,plum\n3,green,fig\n8,blue,plum\n"
+    model = Perceptron.preset("practical", backend=backend).fit(*read_csv(io.StringIO(text)))
+    records = [{"mass": 6.5, "colour": "blue"}, {"colour": "green", "mass": 1}]
+    assert bits(model.decision_function(records)) == bits(
+        model.decision_function([[6.5, 1, 0], [1, 0, 1]])
+    )
+    assert model.predict(records[:1]) + model.predict(records[1:]) == ["plum", "fig"]
+    with pytest.raises(InputError, match=r"Row 0 of X.*mass"):
+        model.predict([{"colour": "blue"}])
+
+
+@pytest.mark.parametrize(
+    "noisy",
+    [
+        [0.3, 0.1 + 0.2],
+        [1e9 / 3, np.nextafter(1e9 / 3, 0)],
+        [float(np.float32(0.3)), float(np.float32(0.1) * np.float32(3.0000002))],
+    ],
+)
+def test_rounding_noise_is_no_spread(backend, noisy):
+    X, y = [[k, noisy[k % 2]] for k in range(10)], [0] * 5 + [1] * 5
+    model = Perceptron.preset("practical", backend=backend).fit(X, y)
+    assert (noisy[0] != noisy[1], model.scale_[1]) == (True, 1)
+    assert model.predict([[k, noisy[0] + 0.01] for k in (0, 9)]) == [0, 1]
+    for real in ([2.0**50, 2.0**50 + 1], [1e-300, 2e-300], [1.0, 1 + 1e-12]):
+        assert model.fit([[real[0]], [real[1]]], [0, 1]).predict([[real[0]], [real[1]]]) == [0, 1]
+
+
+@pytest.mark.parametrize("keep", ["average", "vote"])
+def test_visits_after_an_early_stop_count(backend, keep):
+    X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
+    stopped = Perceptron(backend=backend, keep=keep, max_iter=50).fit(X, y)
+    whole = Perceptron(backend=backend, keep=keep, order=[[0, 1, 2, 3]] * 50).fit(X, y)
+    assert stopped.n_iter_ < whole.n_iter_
+    assert stopped.decision_function(X) == whole.decision_function(X)
