@@ -41,8 +41,9 @@ typedef struct {
     int32_t found;   /* the number of texts */
 } pr_block;
 
-/* A table with one row on each line. The cells of number columns that are not plain numbers are
- * "odd". They become NaN, and their texts form one more column, after the `text_columns`. */
+/* A table with one row on each line, and then perhaps empty lines. The cells of number columns that
+ * are not plain numbers are "odd". They become NaN, and their texts form one more column, after the
+ * `text_columns`. */
 typedef struct {
     uint8_t delimiter, point;
     int32_t longest_cell;
@@ -60,6 +61,14 @@ typedef struct {
     double *values;
     int32_t pairs, lowest, highest; /* found */
 } pr_svmlight;
+
+/* Rows of numbers and categories, which are to become features. */
+typedef struct {
+    int64_t count, columns;
+    const int32_t *starts; /* each column's first feature */
+    int32_t **codes;       /* NULL for a column of numbers; a negative code sets no feature */
+    const double *numbers; /* row after row */
+} pr_mixed;
 
 /* One line is the opening of its class, its scores with `between` between them, and `closing`. */
 typedef struct {
@@ -80,11 +89,18 @@ int64_t pr_write_lines(const pr_line_form *form, const int32_t *codes, const dou
 /* The twins of the methods of Bulk, in backends/bulk.py. */
 int64_t pr_count_lines(const uint8_t *bytes, int64_t size);
 void pr_copy(void *to, const void *from, int64_t size);
-void pr_add(int32_t *values, int64_t count, int32_t step);
+void pr_shift(int32_t *values, int64_t count, int32_t step);
 /* Returns PR_UNUSUAL if a code is outside the table. */
 int pr_recode(const int32_t *codes, int64_t count, const int32_t *table, int64_t size,
               int32_t *out);
 /* Each run of `length` codes becomes one number, with the codes as its digits. */
 int pr_pack(const int32_t *codes, int64_t runs, int32_t length, int32_t base, int32_t *out);
+/* Skips NaN. */
+void pr_add_columns(double *sums, int64_t width, const double *numbers, int64_t rows);
+void pr_pick_columns(const double *numbers, int64_t rows, int64_t width, const int32_t *picked,
+                     int64_t count, double *out);
+void pr_lay_dense(const pr_mixed *rows, int64_t width, double *zeros);
+/* Returns the number of values, which is at most one for each row and column. */
+int64_t pr_lay_sparse(const pr_mixed *rows, double *values, int32_t *indices, int32_t *lengths);
 
 #endif

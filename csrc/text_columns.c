@@ -20,7 +20,7 @@ int64_t pr_count_lines(const uint8_t *bytes, int64_t size) {
 
 void pr_copy(void *to, const void *from, int64_t size) { memcpy(to, from, (size_t)size); }
 
-void pr_add(int32_t *values, int64_t count, int32_t step) {
+void pr_shift(int32_t *values, int64_t count, int32_t step) {
     for (int64_t i = 0; i < count; i++) values[i] += step;
 }
 
@@ -44,4 +44,44 @@ int pr_pack(const int32_t *codes, int64_t runs, int32_t length, int32_t base, in
         out[run] = packed;
     }
     return 0;
+}
+
+void pr_add_columns(double *RESTRICT sums, int64_t width, const double *RESTRICT numbers,
+                    int64_t rows) {
+    for (int64_t row = 0; row < rows; row++, numbers += width)
+        for (int64_t j = 0; j < width; j++) /* adding -0.0 changes no sum */
+            sums[j] += numbers[j] == numbers[j] ? numbers[j] : -0.0;
+}
+
+void pr_pick_columns(const double *numbers, int64_t rows, int64_t width, const int32_t *picked,
+                     int64_t count, double *out) {
+    for (int64_t row = 0; row < rows; row++, numbers += width)
+        for (int64_t j = 0; j < count; j++) *out++ = numbers[picked[j]];
+}
+
+void pr_lay_dense(const pr_mixed *rows, int64_t width, double *zeros) {
+    const double *number = rows->numbers;
+    for (int64_t row = 0; row < rows->count; row++, zeros += width)
+        for (int64_t k = 0; k < rows->columns; k++) {
+            if (!rows->codes[k])
+                zeros[rows->starts[k]] = *number++;
+            else if (rows->codes[k][row] >= 0)
+                zeros[rows->starts[k] + rows->codes[k][row]] = 1.0;
+        }
+}
+
+int64_t pr_lay_sparse(const pr_mixed *rows, double *values, int32_t *indices, int32_t *lengths) {
+    const double *number = rows->numbers;
+    int64_t count = 0;
+    for (int64_t row = 0; row < rows->count; row++) {
+        int64_t before = count;
+        for (int64_t k = 0; k < rows->columns; k++) {
+            int32_t code = rows->codes[k] ? rows->codes[k][row] : 0;
+            values[count] = rows->codes[k] ? 1.0 : *number++;
+            indices[count] = rows->starts[k] + code;
+            count += code >= 0;
+        }
+        lengths[row] = (int32_t)(count - before);
+    }
+    return count;
 }

@@ -145,6 +145,7 @@ int64_t pr_read_csv(pr_block *block, const pr_csv *table) {
         if (!is_line_end(p)) return PR_UNUSUAL;
         p = next_line(p);
     }
+    while (p < end && is_line_end(p)) p = next_line(p);
     return p == end ? odd : PR_UNUSUAL;
 }
 

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import count, filterfalse
+from math import isnan
+from operator import add
 from typing import Any, NamedTuple, TypeVar
 
 from ..data.coded import Coded
@@ -26,7 +30,7 @@ class CsvForm(NamedTuple):
 class CsvCells(NamedTuple):
     """The cells of some rows."""
 
-    numbers: array[float]  # row after row; NaN where a cell is odd, that is, no plain number
+    numbers: Buffer  # row after row; NaN where a cell is odd, that is, no plain number
     odd_at: array[int]  # the indices of those
     odd: Coded  # and their texts
     texts: dict[int, Coded]  # by position
@@ -43,6 +47,15 @@ class Pairs(NamedTuple):
     highest: int  # of the indices and 0
 
 
+class Mixed(NamedTuple):
+    """Rows of numbers and categories, which are to become features."""
+
+    rows: int
+    starts: Sequence[int]  # each column's first feature, and then the number of features
+    codes: Sequence[array[int] | None]  # None for numbers; a negative code sets no feature
+    numbers: Buffer  # row after row
+
+
 class LineForm(NamedTuple):
     """A prediction's line: its class's opening, any scores with `between` them, and `closing`."""
 
@@ -56,8 +69,13 @@ class Bulk:
 
     threads = 1  # that may split blocks side by side
 
-    def split_csv(self, block: bytes, lines: int, form: CsvForm) -> CsvCells | None:
-        """A shortcut for lines that are one row each. None leaves them to the csv module."""
+    def split_csv(
+        self, block: bytes, rows: int, form: CsvForm, room: Buffer | None = None
+    ) -> CsvCells | None:
+        """A shortcut for lines that are one row each. None leaves them to the csv module.
+
+        The numbers go into `room`, if it is given.
+        """
         return None
 
     def split_svmlight(self, block: bytes, lines: int) -> Pairs | None:
@@ -67,6 +85,30 @@ class Bulk:
     def write_lines(self, form: LineForm, codes: Buffer, scores: Buffer) -> str | None:
         """A shortcut for finite scores. None leaves them to repr."""
         return None
+
+    def lay_sparse(self, mixed: Mixed) -> list[array[Any]] | None:
+        """A shortcut to the values, their indices and the rows' lengths."""
+        return None
+
+    def lay_dense(self, mixed: Mixed, zeros: Buffer) -> None:
+        width, step, slots = mixed.starts[-1], mixed.codes.count(None), count()
+        for start, codes in zip(mixed.starts, mixed.codes):
+            if codes is None:
+                zeros[start::width] = mixed.numbers[next(slots) :: step]
+            for first, code in zip(count(start, width), codes or ()):
+                if code >= 0:
+                    zeros[first + code] = 1.0
+
+    def picked_columns(self, numbers: Buffer, width: int, picked: Sequence[int]) -> array[float]:
+        out = array("d", (0,)) * (len(numbers) // width * len(picked))
+        for j, source in enumerate(picked):
+            memoryview(out)[j :: len(picked)] = numbers[source::width]
+        return out
+
+    def add_columns(self, sums: array[float], numbers: Buffer) -> None:
+        """Adds all but NaN, from the top, so that the size of the pieces changes no bit."""
+        for j, total in enumerate(sums):
+            sums[j] = reduce(add, filterfalse(isnan, numbers[j :: len(sums)]), total)
 
     def count_lines(self, block: bytes) -> int:
         ends = block.count(b"\n")
@@ -78,7 +120,7 @@ class Bulk:
     def looked_up(self, codes: Buffer, table: Sequence[Item]) -> list[Item]:
         return list(map(table.__getitem__, codes))
 
-    def add(self, indices: Buffer, step: int) -> None:
+    def shift(self, indices: Buffer, step: int) -> None:
         for start in range(0, len(indices), 2**16):
             part = slice(start, start + 2**16)
             indices[part] = array("i", [index + step for index in indices[part]])

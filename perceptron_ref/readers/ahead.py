@@ -37,7 +37,7 @@ class _Task(Generic[Item, Result]):
 def ahead(
     job: Callable[[Item], Result], items: Iterator[Item], threads: int
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in order, and each error in its turn. `job` has no effects.
+    """Each item with its result, in order, and each error in its turn. A job may run twice.
 
     Only the caller's thread reads `items`. It does jobs too, in place of waiting. A helper ends
     when it finds none, so none is left behind if the caller stops early.
@@ -45,6 +45,7 @@ def ahead(
     unread: deque[_Task[Item, Result]] = deque()
     untaken: deque[_Task[Item, Result]] = deque()
     helpers: list[Thread] = []
+    failures: list[Exception] = []
 
     def work_while(is_needed: Callable[[], bool]) -> None:
         with suppress(IndexError):
@@ -56,13 +57,14 @@ def ahead(
         work_while(task.busy.locked)
         return task.item, task.result()
 
+    def until_failure() -> Iterator[Item]:
+        try:
+            yield from items
+        except Exception as error:
+            failures.append(error)
+
     try:
-        while True:
-            try:
-                item = next(items)
-            except Exception as error:
-                failure = error
-                break
+        for item in until_failure():
             unread.append(_Task(job, item))
             untaken.append(unread[-1])
             helpers = [helper for helper in helpers if helper.is_alive()]
@@ -76,5 +78,5 @@ def ahead(
             yield oldest()
     finally:
         untaken.clear()
-    if not isinstance(failure, StopIteration):
-        raise failure
+    if failures:
+        raise failures.pop()

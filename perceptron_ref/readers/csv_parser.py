@@ -166,7 +166,7 @@ class CsvParser:
         return piece.without(gone + unlabelled)
 
     def _checked(self, piece: Piece) -> Piece:
-        piece = self.gaps.checked(piece.holding(self.slots, self.textual))
+        piece = self.gaps.checked(piece.holding(self.slots, self.textual, self.layout.text.bulk))
         self.count += len(piece.lines)
         self._label_codes(piece)
         return piece
@@ -198,15 +198,18 @@ class CsvParser:
         return column
 
     def table(self, given: Iterable[Piece]) -> Table:
-        pieces, kept, y = list(given), array("B"), []
+        pieces, kept, labels = list(given), array("B"), []
         bulk = self.layout.text.bulk
         for piece in pieces:
             kept.frombytes(piece.kept or b"\1" * len(piece.lines))
             if self.labels:
-                values = [self.labels.values[code] for code in self._label_codes(piece)]
-                y += bulk.looked_up(piece.texts[self.label].codes, values)
-        X = Matrix(feature_rows(self.columns, pieces, self.count, bulk), self.schema)
-        return new_table(X, y if self.labels else None, kept, self.left_out, self._notes())
+                labels.append((piece.texts[self.label].codes, self._label_codes(piece)))
+        X = Matrix(
+            feature_rows(self.columns, pieces, self.count, bulk, self.rows.shelf), self.schema
+        )
+        (codes,) = bulk.joined([bulk.recoded(*pair)] for pair in labels) or [array("i")]
+        y = bulk.looked_up(codes, self.labels.values) if self.labels else None
+        return new_table(X, y, kept, self.left_out, self._notes())
 
     def _notes(self) -> list[Message]:
         gaps = self.gaps

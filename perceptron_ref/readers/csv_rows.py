@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..support.buffers import Buffer
 from ..support.errors import Message
+from .ahead import ahead
 from .csv_blocks import Block, Shape, parse_block
+from .csv_shortcut import Shortcut, rows_in
 from .dialect import BadLine
 from .layout import Layout
 from .pieces import Piece
+from .shelf import Shelf
+from .text_file import Lines
 
 
 class RowReader:
@@ -17,6 +22,14 @@ class RowReader:
         self.count = 0
         self.inner_gaps = 0  # lines that were skipped between rows of data
         self.notes: list[Message] = []
+        self.shelf = Shelf()
+
+    def expect_to_keep_all(self) -> None:
+        """The numbers then go straight to where they will stay, if all goes as in the head."""
+        text = self.layout.text
+        rows = text.head.split("\n", self.layout.skipped_lines)[-1]
+        count = text.size * rows.count("\n") // max(len(rows), 1)
+        self.shelf = Shelf(count * len(self.shape.slots))
 
     def __iter__(self) -> Iterator[Piece]:
         trailing = 0  # lines that were skipped since the last row
@@ -38,14 +51,24 @@ class RowReader:
     def _blocks(self) -> Iterator[Block]:
         text = self.layout.text
         lines, first_line = "", 0  # a block that ends inside quotes is parsed again, with the next
-        for block, _ in text.split(lambda block: None, self.layout.skipped_lines):
+        shortcut = Shortcut(self.shape, text.bulk)
+        jobs = ahead(lambda job: shortcut.parsed(*job), self._with_room(), text.bulk.threads)
+        for (block, room), parsed in jobs:
+            if parsed and not lines:
+                yield parsed
+                continue
             first_line = first_line if lines else block.first_line
             lines += text.decoded(block)
             if parsed := self._parsed(lines, first_line, is_last=False):
-                yield parsed
+                yield _moved(parsed, room)
                 lines = ""
         if lines and (parsed := self._parsed(lines, first_line, is_last=True)):
             yield parsed
+
+    def _with_room(self) -> Iterator[tuple[Lines, Buffer | None]]:
+        for block in self.layout.text.byte_blocks(self.layout.skipped_lines):
+            yield block, self.shelf.take(rows_in(block) * len(self.shape.slots))
+        self.shelf.close()
 
     def _parsed(self, lines: str, first_line: int, is_last: bool) -> Block | None:
         try:
@@ -54,3 +77,10 @@ class RowReader:
             if error.is_unfinished and not is_last:
                 return None
             raise self.layout.text.error(error.problem, error.line) from None
+
+
+def _moved(block: Block, room: Buffer | None) -> Block:
+    if room is None or len(room) != len(block.piece.numbers):
+        return block
+    room[:] = block.piece.numbers
+    return block._replace(piece=block.piece._replace(numbers=room))

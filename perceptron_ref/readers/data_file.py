@@ -127,6 +127,7 @@ class DataFile:
         """All the rows."""
         if not isinstance(self._parser, CsvParser):
             return self._table(self._pieces())
+        self._parser.rows.expect_to_keep_all()
         pieces = Store(self._pieces())
         self._parser.settle(pieces)
         return self._table(pieces.emptied())

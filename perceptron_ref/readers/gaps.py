@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from math import isfinite
@@ -11,7 +12,7 @@ from ..data.schema import Column
 from ..support.errors import FileFormatError, Option, brief
 from .evidence import tallies
 from .layout import Layout
-from .pieces import Piece, add_columns, rows_with
+from .pieces import Piece, rows_with
 
 MOST_RESPELLINGS = 100
 
@@ -126,9 +127,9 @@ class Gaps:
 
     def means(self, pieces: Iterable[Piece], count: int) -> dict[int, float]:
         """Of each column of numbers, by its position."""
-        sums, means = [0.0] * len(self.numeric), {}
+        sums, means = array("d", (0,)) * len(self.numeric), {}
         for piece in pieces:
-            add_columns(sums, piece.numbers, bool(piece.odd_at))
+            self.layout.text.bulk.add_columns(sums, piece.numbers)
         for j, (name, k, *_) in enumerate(self.numeric):
             if self.holes[j] < count and isfinite(sums[j]):
                 means[k] = sums[j] / (count - self.holes[j])

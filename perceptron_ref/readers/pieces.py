@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from itertools import compress, filterfalse
+from itertools import compress
 from math import isnan, nan
-from operator import add
 from typing import NamedTuple
 
+from ..backends.bulk import Bulk
 from ..data.coded import Coded, coded
+from ..support.buffers import Buffer
 
 
 class Piece(NamedTuple):
@@ -19,7 +19,7 @@ class Piece(NamedTuple):
 
     lines: Sequence[int]  # of each row
     slots: dict[int, int]  # for each column that is held as numbers, its place in a row of them
-    numbers: array[float]  # row after row, with NaN where the cell is not a plain number
+    numbers: Buffer  # row after row, with NaN where the cell is not a plain number
     odd_at: array[int]  # the indices of those NaNs, rising
     odd: Coded  # and their cells
     texts: dict[int, Coded]  # the other columns
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
         for at, code in zip(self.odd_at, self.odd.codes):
             yield at // len(positions), positions[at % len(positions)], self.odd.cells[code]
 
-    def numbers_of(self, k: int) -> array[float]:
+    def numbers_of(self, k: int) -> Buffer:
         if k in self.slots:
             return self.numbers[self.slots[k] :: len(self.slots)]
         cells, _, codes = self.texts[k]  # whose other numbers need the file's style to be read
@@ -52,17 +52,21 @@ class Piece(NamedTuple):
         spelled = [c if isinstance(c, str) else repr(c).removesuffix(".0") for c in found.cells]
         return found._replace(cells=spelled)
 
-    def holding(self, slots: dict[int, int], textual: Iterable[int]) -> Piece:
+    def holding(self, slots: dict[int, int], textual: Iterable[int], bulk: Bulk) -> Piece:
         """With just these columns as numbers, and just these as text."""
         texts = {k: self.column(k) for k in textual}
         if list(slots) == list(self.slots):
             return self if list(texts) == list(self.texts) else self._replace(texts=texts)
         width = len(slots)
-        numbers = array("d", (0.0,)) * (len(self.lines) * width)
+        if self.slots:  # a column that was held as text gets its numbers below
+            picked = [self.slots.get(k, 0) for k in slots]
+            numbers = bulk.picked_columns(self.numbers, len(self.slots), picked)
+        else:
+            numbers = array("d", (0.0,)) * (len(self.lines) * width)
         odd = [(row * width + slots[k], cell) for row, k, cell in self.odd_cells() if k in slots]
         for k, slot in slots.items():
-            numbers[slot::width] = values = self.numbers_of(k)
             if k in self.texts:
+                numbers[slot::width] = values = self.numbers_of(k)
                 cells, _, codes = self.texts[k]
                 rows = compress(range(len(values)), map(isnan, values))
                 odd += ((row * width + slot, cells[codes[row]]) for row in rows)
@@ -73,11 +77,11 @@ class Piece(NamedTuple):
         width, count = len(self.slots), len(self.lines)
         stays, numbers, start = bytearray(b"\1") * count, array("d"), 0
         for row in sorted(set(gone)):
-            numbers += self.numbers[start * width : row * width]
+            numbers.frombytes(self.numbers[start * width : row * width].tobytes())
             stays[row], start = 0, row + 1
         if not start:
             return self
-        numbers += self.numbers[start * width :]
+        numbers.frombytes(self.numbers[start * width :].tobytes())
         new_row = dict(zip(compress(range(count), stays), range(count))) if self.odd_at else {}
         odd = [
             (new_row[row] * width + self.slots[k], cell)
@@ -111,13 +115,6 @@ def rows_with(column: Coded, marks: Sequence[bool]) -> list[int]:
     return list(compress(range(len(column.codes)), map(marks.__getitem__, column.codes)))
 
 
-def add_columns(sums: list[float], numbers: array[float], has_holes: bool) -> None:
-    """Adds each column to its sum, from the top, so that the size of the pieces changes no bit."""
-    for j, total in enumerate(sums):
-        column = numbers[j :: len(sums)]
-        sums[j] = reduce(add, filterfalse(isnan, column) if has_holes else column, total)
-
-
-def fill_holes(numbers: array[float], holes: Iterable[int], fills: Sequence[float]) -> None:
+def fill_holes(numbers: Buffer, holes: Iterable[int], fills: Sequence[float]) -> None:
     for at in holes:
         numbers[at] = fills[at % len(fills)]

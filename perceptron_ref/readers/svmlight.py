@@ -15,11 +15,12 @@ from ..data.rows import Rows
 from ..data.schema import Schema
 from ..support.errors import FileFormatError, Message, Option, brief
 from ..support.limits import MAX_COLUMNS
+from .ahead import ahead
 from .categories import LabelColumn
 from .cell_values import NumberStyle
 from .options import Options
 from .table import Piece, Table, new_table
-from .text_file import Block, TextFile
+from .text_file import Lines, TextFile
 
 PAIR = "[0-9]{1,18}:[!-9;-~]+"  # the value is any printable ASCII but a colon
 LINE = rf"([^\s:]+(?!\S))?(?:\s*qid:\d+(?!\S))?((?:(?:^|\s+){PAIR})?(?:[ \t]+{PAIR})*)"
@@ -60,12 +61,15 @@ class SvmlightParser:
         if options.label is not False:
             complain = partial(text.error, column="label")
             self.labels = LabelColumn(complain, "label", False, STYLE, options.classes, classes)
-        self.lowest, self.highest, self.highest_block = 1, 0, Block(b"", 1, 0)
+        self.lowest, self.highest, self.highest_block = 1, 0, Lines(b"", 1, 0)
         self.count = self.pairs = self.unwanted = self.unseen = 0
 
     def pieces(self) -> Iterator[Piece]:
         bulk = self.text.bulk
-        for block, pairs in self.text.split(lambda it: bulk.split_svmlight(it.data, it.lines)):
+        blocks = self.text.byte_blocks()
+        for block, pairs in ahead(
+            lambda b: bulk.split_svmlight(b.data, b.lines), blocks, bulk.threads
+        ):
             is_usable = pairs and pairs.highest < MAX_COLUMNS and (pairs.lowest or self.allows_zero)
             yield self._piece(pairs if pairs and is_usable else self._split(block), block)
         if self.labels:
@@ -75,7 +79,7 @@ class SvmlightParser:
         if self.is_for_training and self.highest > FREE_INDICES + INDICES_PER_PAIR * self.pairs:
             raise self._out_of_proportion()
 
-    def _rows(self, block: Block) -> Iterator[tuple[int, str, list[str]]]:
+    def _rows(self, block: Lines) -> Iterator[tuple[int, str, list[str]]]:
         """Each row's line and label, and its indices and values in turn."""
         match = re.compile(LINE).fullmatch
         for line, text in enumerate(self.text.decoded(block).split("\n"), block.first_line):
@@ -85,7 +89,7 @@ class SvmlightParser:
                     raise self._malformed(text, line)
                 yield line, found[1] or "", found[2].replace(":", " ").split()
 
-    def _split(self, block: Block) -> Pairs:
+    def _split(self, block: Lines) -> Pairs:
         """The definition, of which `split_svmlight` is a shortcut."""
         labels, lines, lengths, indices, values = [], [], array("i"), array("i"), array("d")
         for line, label, fields in self._rows(block):
@@ -150,7 +154,7 @@ class SvmlightParser:
             line,
         )
 
-    def _piece(self, pairs: Pairs, block: Block) -> Piece:
+    def _piece(self, pairs: Pairs, block: Lines) -> Piece:
         kept, codes = array("B", (1,)) * len(pairs.lengths), array("i")
         if self.labels:
             lines = [block.first_line + line for line in pairs.labels.firsts]
@@ -185,7 +189,7 @@ class SvmlightParser:
         kept, values, codes, indices, lengths = piece
         first = self.lowest if self.first_index is None else self.first_index
         if first:
-            self.text.bulk.add(indices, -first)
+            self.text.bulk.shift(indices, -first)
         starts = array("q", accumulate(lengths, initial=0))
         rows = Rows(values, len(lengths), max(self.highest + 1 - first, 0), starts, indices)
         spellings = self.labels.odd_spellings() if self.labels else ()

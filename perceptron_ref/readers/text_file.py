@@ -6,20 +6,18 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from itertools import chain
-from typing import IO, Any, NamedTuple, TypeVar, Union
+from typing import IO, Any, NamedTuple, Union
 
 from ..backends.bulk import Bulk
 from ..support.errors import FileFormatError, InputError, InputTypeError, Message, Option, brief
 from ..support.limits import MAX_LINE
 from ..support.progress import Progress
-from .ahead import ahead
 
 Source = Union[str, "os.PathLike[str]", IO[Any]]
-Result = TypeVar("Result")
 
 SMALL_BLOCK, LARGE_BLOCK = 2**16, 2**20  # bytes
 HEAD_LINES = 40
@@ -27,7 +25,7 @@ UNPACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 NOT_TEXT = "[\0\udc80-\udcff]"  # the second range stands for bytes that could not be decoded
 
 
-class Block(NamedTuple):
+class Lines(NamedTuple):
     data: bytes  # whole lines, which should be UTF-8, with any kind of line end
     first_line: int
     lines: int
@@ -52,6 +50,7 @@ class TextFile:
             ) from None
         self.name = str(source if self.is_path else getattr(source, "name", "the input"))
         self.encoding, self.bulk = encoding, bulk or Bulk()
+        self.size = 0  # in bytes, if it is known
         self.block_size, self._lines_read = SMALL_BLOCK, 0
         self._rest = self._blocks(source, verbose)
         texts, lines, size = [], 0, 0
@@ -60,28 +59,22 @@ class TextFile:
                 self._rest = chain([block], self._rest)
                 break
             texts.append(self.decoded(block))
-            lines += len(re.findall(r"\n[^#\n]", "\n" + texts[-1]))
+            lines += len(re.findall(r"\n[^#@%\n]", "\n" + texts[-1]))
             size += len(block.data)
         self.head = "".join(texts).lstrip("\ufeff")
         self.block_size = LARGE_BLOCK
 
-    def byte_blocks(self, skipped_lines: int = 0) -> Iterator[Block]:
+    def byte_blocks(self, skipped_lines: int = 0) -> Iterator[Lines]:
         """The lines after the skipped ones, which are all in the head."""
         rest = "".join(self.head.split("\n", skipped_lines)[skipped_lines:])
-        first = Block(rest.encode(), skipped_lines + 1, rest.count("\n"))
+        first = Lines(rest.encode(), skipped_lines + 1, rest.count("\n"))
         return chain([first] if rest else [], self._rest)
 
     def blocks(self, skipped_lines: int = 0) -> Iterator[str]:
         self.block_size = SMALL_BLOCK
         return map(self.decoded, self.byte_blocks(skipped_lines))
 
-    def split(
-        self, shortcut: Callable[[Block], Result], skipped_lines: int = 0
-    ) -> Iterator[tuple[Block, Result]]:
-        """Each block, with what the shortcut made of it, perhaps on another thread."""
-        return ahead(shortcut, self.byte_blocks(skipped_lines), self.bulk.threads)
-
-    def decoded(self, block: Block) -> str:
+    def decoded(self, block: Lines) -> str:
         """The text, each of whose lines ends in a line feed."""
         text = block.data.decode(errors="surrogateescape")
         if "\r" in text:
@@ -105,18 +98,21 @@ class TextFile:
     def no_rows(self) -> FileFormatError:
         return self.error("it has no rows of data. Check that this is the right file.")
 
-    def _blocks(self, source: Any, verbose: bool) -> Iterator[Block]:
+    def _blocks(self, source: Any, verbose: bool) -> Iterator[Lines]:
         with ExitStack() as stack, Progress(verbose) as progress:
             unpacker = self.is_path and UNPACKERS.get(os.path.splitext(self.name)[1].lower())
             file: Any = stack.enter_context(open(source, "rb")) if self.is_path else source
             if unpacker:
                 file = stack.enter_context(import_module(unpacker).open(file))
+            else:
+                with suppress(AttributeError, OSError, ValueError):
+                    self.size = os.fstat(file.fileno()).st_size
             is_binary = unpacker or not isinstance(file.read(0), str)
             if is_binary and codecs.lookup(self.encoding).name not in ("utf-8", "utf-8-sig"):
                 file = io.TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
                 stack.callback(lambda: file.closed or file.detach())  # it is not ours to close
             for data in self._whole_lines(file, bool(unpacker)):
-                block = Block(data, self._lines_read + 1, self.bulk.count_lines(data))
+                block = Lines(data, self._lines_read + 1, self.bulk.count_lines(data))
                 self._lines_read += block.lines
                 if progress.is_due():
                     progress.show(f"Reading line {self._lines_read:,}")

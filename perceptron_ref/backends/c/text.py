@@ -12,7 +12,7 @@ from typing import Any
 
 from ...data.coded import Coded
 from ...support.buffers import Buffer
-from ..bulk import Bulk, CsvCells, CsvForm, Item, LineForm, Pairs
+from ..bulk import Bulk, CsvCells, CsvForm, Item, LineForm, Mixed, Pairs
 from .bridge import ffi, lib, pointer
 from .text_growing import Growing
 from .threads import thread_count
@@ -60,6 +60,19 @@ def _is_utf8(block: bytes) -> bool:
         return False
 
 
+def _mixed(mixed: Mixed) -> tuple[Any, object]:
+    """A pr_mixed, and the memory that it points to."""
+    addresses = [*map(pointer, mixed.codes)]
+    fields = {
+        "count": mixed.rows,
+        "columns": len(addresses),
+        "starts": ffi.new("int32_t[]", list(mixed.starts)),
+        "codes": ffi.new("int32_t *[]", addresses),
+        "numbers": pointer(mixed.numbers),
+    }
+    return ffi.new("pr_mixed *", fields), (fields, addresses)
+
+
 class _Block:
     """A pr_block, and the memory that it points to."""
 
@@ -92,24 +105,26 @@ class CBulk(Bulk):
         """`threads` is a limit, or 0 for the usable cores."""
         self.threads = min(thread_count(threads, 2**40), 8)  # one reads, and could feed no more
 
-    def split_csv(self, block: bytes, lines: int, form: CsvForm) -> CsvCells | None:
+    def split_csv(
+        self, block: bytes, rows: int, form: CsvForm, room: Buffer | None = None
+    ) -> CsvCells | None:
         if form.delimiter not in set(DELIMITERS) - {form.decimal}:
             return None
         # Each cell takes a byte at least, which bounds the memory below.
-        if not 0 < lines * form.width <= len(block):
+        if not 0 < rows * form.width <= len(block):
             return None
-        count, texts = lines * len(form.numbers), len(form.texts)
+        count, texts = rows * len(form.numbers), len(form.texts)
         if len(form.numbers) + texts < form.width and not _is_utf8(block):  # in an unused column
             return None
-        source = _Block(block, texts + 1, lines * form.width)
-        numbers = array("d", (0,)) * count
-        codes = [array("i", (0,)) * lines for _ in form.texts]
+        source = _Block(block, texts + 1, rows * form.width)
+        numbers = array("d", (0,)) * count if room is None else room
+        codes = [array("i", (0,)) * rows for _ in form.texts]
         addresses = [*map(pointer, codes)]
         fields = {
             "delimiter": ord(form.delimiter),
             "point": ord(form.decimal),
             "longest_cell": min(csv.field_size_limit(), len(block)),
-            "rows": lines,
+            "rows": rows,
             "width": form.width,
             "text_columns": texts,
             "roles": _roles(form),
@@ -173,6 +188,30 @@ class CBulk(Bulk):
         size = lib.pr_write_lines(struct, pointer(codes), pointer(scores), len(codes), out)
         return None if size < 0 else str(ffi.buffer(out, size), "utf-8", "surrogatepass")
 
+    def lay_sparse(self, mixed: Mixed) -> list[array[Any]] | None:
+        struct, _kept_alive = _mixed(mixed)
+        most = mixed.rows * len(mixed.codes)
+        values, indices = _scratch("double[]", most), _scratch("int32_t[]", most)
+        lengths = array("i", (0,)) * mixed.rows
+        count = lib.pr_lay_sparse(struct, values, indices, pointer(lengths))
+        return [_array("d", values, count), _array("i", indices, count), lengths]
+
+    def lay_dense(self, mixed: Mixed, zeros: Buffer) -> None:
+        struct, _kept_alive = _mixed(mixed)
+        lib.pr_lay_dense(struct, mixed.starts[-1], pointer(zeros))
+
+    def picked_columns(self, numbers: Buffer, width: int, picked: Sequence[int]) -> array[float]:
+        rows = len(numbers) // width
+        out = array("d", (0,)) * (rows * len(picked))
+        lib.pr_pick_columns(pointer(numbers), rows, width, list(picked), len(picked), pointer(out))
+        return out
+
+    def add_columns(self, sums: array[float], numbers: Buffer) -> None:
+        if sums:
+            lib.pr_add_columns(
+                pointer(sums), len(sums), pointer(numbers), len(numbers) // len(sums)
+            )
+
     def count_lines(self, block: bytes) -> int:
         return int(lib.pr_count_lines(block, len(block)))
 
@@ -196,8 +235,8 @@ class CBulk(Bulk):
         items += super().looked_up(codes[len(items) :], table)
         return items
 
-    def add(self, indices: Buffer, step: int) -> None:
-        lib.pr_add(pointer(indices), len(indices), step)
+    def shift(self, indices: Buffer, step: int) -> None:
+        lib.pr_shift(pointer(indices), len(indices), step)
 
     def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer]:
         whole: list[Growing] = []

@@ -1,0 +1,124 @@
+"""Whole files give the same bits, notes and errors on both backends, however they are cut."""
+
+import io
+import pickle
+import random
+
+import fuzz
+import pytest
+
+from perceptron_ref import DataFile, InputError, Perceptron, read_csv, read_svmlight
+from perceptron_ref.readers import csv_rows, one_hot, svmlight, text_file
+
+
+@pytest.fixture(params=fuzz.SEEDS)
+def rng(request):
+    return random.Random(request.param)
+
+
+@pytest.fixture
+def cut(monkeypatch):
+    """Sets the size of blocks, with a head of a few lines."""
+
+    def set_size(size):
+        for name, value in ("SMALL_BLOCK", size), ("LARGE_BLOCK", size), ("HEAD_LINES", 8):
+            monkeypatch.setattr(text_file, name, value)
+
+    return set_size
+
+
+def outcome(source, backend, **options):
+    source = io.BytesIO(source) if isinstance(source, bytes) else source
+    try:
+        table = DataFile(source, backend=backend, **options).read()
+    except InputError as error:
+        return str(error)
+    rows = table.X.rows
+    buffers = [part and bytes(part) for part in (rows.values, rows.starts, rows.columns)]
+    return buffers, repr((table.X.shape, table.X.schema, table.y, table.notes, table.kept))
+
+
+def test_tables(rng, cut, monkeypatch):
+    read = 0
+    for _ in range(200):
+        cut(rng.choice([1, 40, 150, 999]))
+        monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", rng.choice([0, 999]))
+        kinds = [*rng.choices("nnt", k=rng.randint(1, 4)), "t"]
+        marks = rng.choice([",.", ",.", ";,", "\t.", " ."])
+        names = rng.choice([["a", "b", "c", "d", "e"], ["0", "1", "2", "3", "4"]])[: len(kinds)]
+        header = marks[0].join(names) + "\n"
+        others = [header, f" {header}", "\n", "# x\n", marks[0] * (len(kinds) - 1) + "\n"]
+        others += ["\xa0#" + header, f'"a\nb"{header[1:]}', "\xa0" + others[-1], "", "", ""]
+        parts = [fuzz.csv_rows(rng, kinds, 9, *marks, odd) for odd in (0, 0, rng.choice([0, 0.1]))]
+        tail = (parts[1] + rng.choice(others) + parts[2] + rng.choice(others)).encode()
+        data = (header + parts[0]).encode() + rng.choice([tail, fuzz.damaged(rng, tail)])
+        options = {"delimiter": marks[0], "decimal": marks[1], "header": True, "label": -1}
+        options["missing"] = rng.choice(["fill", "fill", "drop", None])
+        options["ignore"] = [0] * (len(kinds) > 2 and rng.random() < 0.3)
+        expected = outcome(data, "python", **options)
+        assert outcome(data, "c", **options) == expected, data
+        read += not isinstance(expected, str)
+    assert read > 60
+
+
+def test_svmlight(rng, cut, monkeypatch):
+    monkeypatch.setattr(svmlight, "INDICES_PER_PAIR", 1)
+    read = 0
+    for _ in range(400):
+        cut(rng.choice([1, 40, 150, 999]))
+        data = fuzz.damaged(rng, fuzz.svmlight_rows(rng, 15, rng.choice([0, 0.1])).encode())
+        options = rng.choice([{}, {}, {"zero_based": False}, {"classes": [1]}, {"label": False}])
+        expected = outcome(data, "python", file_format="svmlight", **options)
+        assert outcome(data, "c", file_format="svmlight", **options) == expected, data
+        read += not isinstance(expected, str)
+    assert read > 80
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", ["", "7,a,\0\n", "x,a,no"])
+def test_a_cut_at_any_byte_changes_nothing(cut, backend, ending, last):
+    text = "x,t,y\n" + "1.5,a,yes\n-2,caf\xe9,no\n" * 4 + '3,"a\n\nb",no\n\n4e1,"a,",yes\n' + last
+    data = text.replace("\n", ending).encode()
+    expected = outcome(text.encode(), "python")
+    assert "line 15" in expected if last else not isinstance(expected, str)
+    for size in range(1, len(data) + 1):
+        cut(size)
+        assert outcome(data, backend) == expected, size
+
+
+def test_ordinary_files_never_reach_the_python_parsers(monkeypatch, write):
+    monkeypatch.setattr(csv_rows, "parse_block", None)
+    monkeypatch.setattr(svmlight.SvmlightParser, "_split", None)
+    rows = '1.5,NA,"a, b",#1,yes\r\n,9007199254740993,,#2,no\r\n' * 50
+    table = read_csv(write(f"p,q,r,s,y\r\n{rows}\r\n"), missing="fill", backend="c")
+    assert table.X[1][:2] == [1.5, 2.0**53]
+    assert read_csv(write(" 1  2 a\n-1 2 b \n" * 9), backend="c").X[1] == [-1, 2]
+    assert read_svmlight(write("1 qid:1 2:0.5 # a\n\n-1\n"), backend="c").X == [{1: 0.5}, {}]
+    with pytest.raises(TypeError):
+        read_csv(write(rows), backend="python")
+
+
+def test_sparse_categories(backend, monkeypatch, write):
+    monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", 0)
+    name = write("t,x,y\n" + "".join(f"w{k % 30:02},{k},{'ab'[k % 2]}\n" for k in range(90)))
+    table = read_csv(name, backend=backend)
+    assert [{k % 30: 1, 30: k} for k in range(90)] == table.X
+    new = write("t,x,y\nother,5,a\nw01,6,a\n")
+    options = {"like": Perceptron(max_iter=1).fit(*table), "missing": "fill", "backend": backend}
+    assert read_csv(new, **options).X == [{30: 5}, {1: 1, 30: 6}]
+
+
+@pytest.mark.parametrize(
+    ("middle", "rows"),
+    [("", []), ("\n", []), ('1,2,3,x"y\n', [[1, 2, 3]]), ("0,0,0,a\n" * 9000, [[0] * 3] * 9000)],
+    ids=["plain", "a blank line", "a stray quote", "more rows than expected"],
+)
+def test_numbers_that_go_straight_to_their_place(monkeypatch, write, backend, cut, middle, rows):
+    cut(2**14)
+    monkeypatch.setattr("perceptron_ref.readers.shelf.LEAST_NUMBERS", 1)
+    half = [[k / 7, k / 9, k + 0.5] for k in range(900)]
+    text = "".join(f"{a},{b},{c},{'ab'[k % 2]}\n" for k, (a, b, c) in enumerate(half))
+    table = read_csv(write(text + middle + text + "\n"), backend=backend)
+    assert table.X == pickle.loads(pickle.dumps(table.X)) == half + rows + half
+    assert read_csv("data.csv", backend=backend, classes=["a"]).X[:450] == half[::2]
+    assert read_csv("data.csv", backend=backend, features=[2, 0]).X[1] == [1.5, 1 / 7]
