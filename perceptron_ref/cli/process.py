@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from ..support.output import DRAFTS
+
 # Exact weights outgrow Python's 4,300 digits. Some limit stays, as conversion takes quadratic time.
 MAX_DIGITS = 100_000
 # In the order of their descriptors. Input and output open the wrong way, so that a use still fails.
@@ -18,7 +20,7 @@ STAND_INS = {
     "stdout": (os.O_RDONLY, "w"),
     "stderr": (os.O_WRONLY, "w"),
 }
-ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+ENDING_SIGNALS = ("SIGTERM", "SIGHUP")
 
 
 @contextmanager
@@ -49,27 +51,24 @@ def is_closed_pipe(error: Exception) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-class _Ended(BaseException):
-    """A signal asked the process to end."""
-
-
 @contextmanager
 def orderly_end() -> Iterator[None]:
-    """A signal that would end the process still does, but first unwinds it, so drafts go."""
+    """A signal that would end the process still does, but leaves no draft file."""
 
-    def unwind(number: int, _frame: object) -> None:
-        raise _Ended(number)
+    def end(number: int, _frame: object) -> None:
+        for draft in DRAFTS.copy():
+            with suppress(OSError):
+                os.remove(draft)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        os._exit(128 + number)  # the first process of a container survives its own signal
 
-    try:
-        with ExitStack() as stack:
-            for number in (getattr(signal, name, None) for name in ENDING_SIGNALS):
-                if number and signal.getsignal(number) == signal.SIG_DFL:  # not so under nohup
-                    with suppress(ValueError):  # only the main thread may
-                        stack.callback(signal.signal, number, signal.signal(number, unwind))
-            yield
-    except _Ended as ended:
-        signal.raise_signal(ended.args[0])
-        raise SystemExit(128 + ended.args[0]) from None  # a container's first process survives it
+    with ExitStack() as stack:
+        for number in (getattr(signal, name, None) for name in ENDING_SIGNALS):
+            if number and signal.getsignal(number) == signal.SIG_DFL:  # not so under nohup
+                with suppress(ValueError):  # only the main thread may
+                    stack.callback(signal.signal, number, signal.signal(number, end))
+        yield
 
 
 @contextmanager

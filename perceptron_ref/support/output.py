@@ -13,6 +13,7 @@ from typing import IO
 HARMLESS = r"[-+]|[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 OPEN_STREAM = r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/\d+"
 MAX_LINKS = 40
+DRAFTS: set[str] = set()  # the unfinished files, for a signal handler to remove
 
 
 def spreadsheet_text(value: object) -> str:
@@ -39,6 +40,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         return
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".draft-{os.urandom(6).hex()}")
+    DRAFTS.add(draft)
     try:
         with open(draft, "xb") as file:
             if old_mode is not None:
@@ -53,6 +55,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         raise
+    finally:
+        DRAFTS.discard(draft)
 
 
 def _open_stream(path: str) -> IO[bytes] | None:
