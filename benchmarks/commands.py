@@ -112,7 +112,7 @@ def _race_reading(name: str, path: Path, must: float, goal: float) -> Line:
         return features.to_numpy(order="c"), table["label"]
 
     ours, theirs = read_csv(path).X, peer()[0]
-    assert np.array_equal(np.frombuffer(ours.rows.values).reshape(ours.shape), theirs)
+    assert np.array_equal(np.array(ours.rows.values).reshape(ours.shape), theirs)
     del ours, theirs
     job = f"read_csv, {name}, {path.stat().st_size / 1e6:.0f} MB"
     return race(job, lambda: read_csv(path), {"Polars": peer}, must, goal)

@@ -11,7 +11,7 @@ from operator import add
 from typing import Any, NamedTuple, TypeVar
 
 from ..data.coded import Coded
-from ..support.buffers import Buffer
+from ..support.buffers import Buffer, Floats, Ints, view
 from . import choose_backend
 
 Item = TypeVar("Item")
@@ -30,7 +30,7 @@ class CsvForm(NamedTuple):
 class CsvCells(NamedTuple):
     """The cells of some rows."""
 
-    numbers: Buffer  # row after row; NaN where a cell is odd, that is, no plain number
+    numbers: Floats  # row after row; NaN where a cell is odd, that is, no plain number
     odd_at: array[int]  # the indices of those
     odd: Coded  # and their texts
     texts: dict[int, Coded]  # by position
@@ -53,7 +53,7 @@ class Mixed(NamedTuple):
     rows: int
     starts: Sequence[int]  # each column's first feature, and then the number of features
     codes: Sequence[array[int] | None]  # None for numbers; a negative code sets no feature
-    numbers: Buffer  # row after row
+    numbers: Floats  # row after row
 
 
 class LineForm(NamedTuple):
@@ -70,7 +70,7 @@ class Bulk:
     threads = 1  # that may split blocks side by side
 
     def split_csv(
-        self, block: bytes, rows: int, form: CsvForm, room: Buffer | None = None
+        self, block: bytes, rows: int, form: CsvForm, room: Floats | None = None
     ) -> CsvCells | None:
         """A shortcut for lines that are one row each. None leaves them to the csv module.
 
@@ -82,7 +82,7 @@ class Bulk:
         """Likewise."""
         return None
 
-    def write_lines(self, form: LineForm, codes: Buffer, scores: Buffer) -> str | None:
+    def write_lines(self, form: LineForm, codes: Ints, scores: Floats | None) -> str | None:
         """A shortcut for finite scores. None leaves them to repr."""
         return None
 
@@ -90,7 +90,7 @@ class Bulk:
         """A shortcut to the values, their indices and the rows' lengths."""
         return None
 
-    def lay_dense(self, mixed: Mixed, zeros: Buffer) -> None:
+    def lay_dense(self, mixed: Mixed, zeros: Floats) -> None:
         width, step, slots = mixed.starts[-1], mixed.codes.count(None), count()
         for start, codes in zip(mixed.starts, mixed.codes):
             if codes is None:
@@ -99,13 +99,13 @@ class Bulk:
                 if code >= 0:
                     zeros[first + code] = 1.0
 
-    def picked_columns(self, numbers: Buffer, width: int, picked: Sequence[int]) -> array[float]:
+    def picked_columns(self, numbers: Floats, width: int, picked: Sequence[int]) -> array[float]:
         out = array("d", (0,)) * (len(numbers) // width * len(picked))
         for j, source in enumerate(picked):
-            memoryview(out)[j :: len(picked)] = numbers[source::width]
+            out[j :: len(picked)] = array("d", view(numbers[source::width]).tobytes())
         return out
 
-    def add_columns(self, sums: array[float], numbers: Buffer) -> None:
+    def add_columns(self, sums: array[float], numbers: Floats) -> None:
         """Adds all but NaN, from the top, so that the size of the pieces changes no bit."""
         for j, total in enumerate(sums):
             sums[j] = reduce(add, filterfalse(isnan, numbers[j :: len(sums)]), total)
@@ -114,25 +114,25 @@ class Bulk:
         ends = block.count(b"\n")
         return ends + block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else ends
 
-    def recoded(self, codes: Buffer, table: Sequence[int]) -> array[int]:
+    def recoded(self, codes: Ints, table: Sequence[int]) -> array[int]:
         return array("i", self.looked_up(codes, table))
 
-    def looked_up(self, codes: Buffer, table: Sequence[Item]) -> list[Item]:
+    def looked_up(self, codes: Ints, table: Sequence[Item]) -> list[Item]:
         return list(map(table.__getitem__, codes))
 
-    def shift(self, indices: Buffer, step: int) -> None:
+    def shift(self, indices: Ints, step: int) -> None:
         for start in range(0, len(indices), 2**16):
             part = slice(start, start + 2**16)
             indices[part] = array("i", [index + step for index in indices[part]])
 
-    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer]:
+    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
         """The first parts of all pieces end to end, then the second parts, and so on."""
         whole: list[array[Any]] = []
         for piece in pieces:
             for part, more in zip(whole, piece):
                 part.extend(more)
             whole = whole or list(piece)
-        return whole
+        return [*whole]
 
 
 def choose_bulk(backend: str, threads: int) -> Bulk:

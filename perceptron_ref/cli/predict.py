@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from .. import Table, replacing
 from ..backends.bulk import LineForm, choose_bulk
 from ..estimators.base import Estimator
-from ..support.buffers import Buffer
+from ..support.buffers import Floats, Ints
 from ..support.tables import Csv, printable
 from . import shared
 from .parser import (
@@ -87,7 +87,7 @@ class _Writer:
 
 
 def _lines(
-    form: LineForm, codes: Buffer, scores: Buffer, number: Callable[[float], str]
+    form: LineForm, codes: Ints, scores: Floats | None, number: Callable[[float], str]
 ) -> Iterator[str]:
     """The definition, of which `write_lines` is a shortcut."""
     if scores is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..support.buffers import Buffer
+from ..support.buffers import Floats
 from ..support.errors import Message
 from .ahead import ahead
 from .csv_blocks import Block, Shape, parse_block
@@ -65,7 +65,7 @@ class RowReader:
         if lines and (parsed := self._parsed(lines, first_line, is_last=True)):
             yield parsed
 
-    def _with_room(self) -> Iterator[tuple[Lines, Buffer | None]]:
+    def _with_room(self) -> Iterator[tuple[Lines, Floats | None]]:
         for block in self.layout.text.byte_blocks(self.layout.skipped_lines):
             yield block, self.shelf.take(rows_in(block) * len(self.shape.slots))
         self.shelf.close()
@@ -79,7 +79,7 @@ class RowReader:
             raise self.layout.text.error(error.problem, error.line) from None
 
 
-def _moved(block: Block, room: Buffer | None) -> Block:
+def _moved(block: Block, room: Floats | None) -> Block:
     if room is None or len(room) != len(block.piece.numbers):
         return block
     room[:] = block.piece.numbers

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..backends.bulk import Bulk, CsvCells, CsvForm
 from ..data.coded import coded
-from ..support.buffers import Buffer
+from ..support.buffers import Floats
 from .csv_blocks import Block, Shape
 from .dialect import SPACES
 from .pieces import Piece
@@ -29,7 +29,7 @@ class Shortcut:
         marks = shape.dialect.delimiter, shape.style.decimal
         self.form = CsvForm(*marks, shape.width, tuple(shape.slots), tuple(shape.textual))
 
-    def parsed(self, lines: Lines, room: Buffer | None) -> Block | None:
+    def parsed(self, lines: Lines, room: Floats | None) -> Block | None:
         """The numbers go into `room`, if there is one."""
         dialect, data, count = self.shape.dialect, lines.data, rows_in(lines)
         if dialect.rewrite or (dialect.delimiter == SPACES and not data.isascii()):

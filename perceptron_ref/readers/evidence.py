@@ -82,7 +82,7 @@ def counts_rows(pieces: Iterable[Piece], k: int) -> bool:
         if piece.lines:
             numbers = piece.numbers_of(k)
             start = int(numbers[0] == 1) if start is None else start
-            if numbers.tolist() != list(range(start, start + len(numbers))):
+            if list(numbers) != list(range(start, start + len(numbers))):
                 return False
             start += len(numbers)
     return True

@@ -10,7 +10,7 @@ from typing import Any
 from ..backends.bulk import Bulk, Mixed
 from ..data.rows import Rows
 from ..data.schema import Column
-from ..support.buffers import Buffer, zeros
+from ..support.buffers import Floats, view, zeros
 from ..support.errors import InputError, Option
 from ..support.limits import MAX_COLUMNS
 from .ahead import ahead
@@ -37,18 +37,18 @@ def feature_rows(
         parts = (_sparse(columns, starts, pieces.pop(0), bulk) for _ in range(len(pieces)))
         values, indices, lengths = bulk.joined(parts) or (array("d"), array("i"), ())
         return Rows(values, count, width, array("q", accumulate(lengths, initial=0)), indices)
-    values = shelf.joined([p.numbers for p in pieces]) if len(fills) == len(columns) else None
-    if values is None:
-        values = zeros("d", count * width)
-        jobs = _from_the_last(pieces, memoryview(values), width)
-        for _ in ahead(lambda job: _lay_out(columns, starts, *job, bulk), jobs, bulk.threads):
-            pass
+    if len(fills) == len(columns) and (in_place := shelf.joined([p.numbers for p in pieces])):
+        return Rows(in_place, count, width)
+    values = zeros("d", count * width)
+    jobs = _from_the_last(pieces, view(values), width)
+    for _ in ahead(lambda job: _lay_out(columns, starts, *job, bulk), jobs, bulk.threads):
+        pass
     return Rows(values, count, width)
 
 
 def _from_the_last(
-    pieces: list[Piece], values: Buffer, width: int
-) -> Iterator[tuple[Piece, Buffer]]:
+    pieces: list[Piece], values: Floats, width: int
+) -> Iterator[tuple[Piece, Floats]]:
     """Each piece with its place. In this order, the memory of each can go back to the system."""
     end = len(values)
     while pieces:
@@ -58,7 +58,7 @@ def _from_the_last(
 
 
 def _lay_out(
-    columns: Sequence[Column], starts: list[int], piece: Piece, values: Buffer, bulk: Bulk
+    columns: Sequence[Column], starts: list[int], piece: Piece, values: Floats, bulk: Bulk
 ) -> None:
     if len(piece.slots) == len(columns):
         values[:] = piece.numbers

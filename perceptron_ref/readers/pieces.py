@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..backends.bulk import Bulk
 from ..data.coded import Coded, coded
-from ..support.buffers import Buffer
+from ..support.buffers import Floats, view
 
 
 class Piece(NamedTuple):
@@ -19,7 +19,7 @@ class Piece(NamedTuple):
 
     lines: Sequence[int]  # of each row
     slots: dict[int, int]  # for each column that is held as numbers, its place in a row of them
-    numbers: Buffer  # row after row, with NaN where the cell is not a plain number
+    numbers: Floats  # row after row, with NaN where the cell is not a plain number
     odd_at: array[int]  # the indices of those NaNs, rising
     odd: Coded  # and their cells
     texts: dict[int, Coded]  # the other columns
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
         for at, code in zip(self.odd_at, self.odd.codes):
             yield at // len(positions), positions[at % len(positions)], self.odd.cells[code]
 
-    def numbers_of(self, k: int) -> Buffer:
+    def numbers_of(self, k: int) -> Floats:
         if k in self.slots:
             return self.numbers[self.slots[k] :: len(self.slots)]
         cells, _, codes = self.texts[k]  # whose other numbers need the file's style to be read
@@ -66,7 +66,7 @@ class Piece(NamedTuple):
         odd = [(row * width + slots[k], cell) for row, k, cell in self.odd_cells() if k in slots]
         for k, slot in slots.items():
             if k in self.texts:
-                numbers[slot::width] = values = self.numbers_of(k)
+                numbers[slot::width] = values = array("d", self.numbers_of(k))
                 cells, _, codes = self.texts[k]
                 rows = compress(range(len(values)), map(isnan, values))
                 odd += ((row * width + slot, cells[codes[row]]) for row in rows)
@@ -77,11 +77,11 @@ class Piece(NamedTuple):
         width, count = len(self.slots), len(self.lines)
         stays, numbers, start = bytearray(b"\1") * count, array("d"), 0
         for row in sorted(set(gone)):
-            numbers.frombytes(self.numbers[start * width : row * width].tobytes())
+            numbers.frombytes(view(self.numbers)[start * width : row * width].tobytes())
             stays[row], start = 0, row + 1
         if not start:
             return self
-        numbers.frombytes(self.numbers[start * width :].tobytes())
+        numbers.frombytes(view(self.numbers)[start * width :].tobytes())
         new_row = dict(zip(compress(range(count), stays), range(count))) if self.odd_at else {}
         odd = [
             (new_row[row] * width + self.slots[k], cell)
@@ -115,6 +115,6 @@ def rows_with(column: Coded, marks: Sequence[bool]) -> list[int]:
     return list(compress(range(len(column.codes)), map(marks.__getitem__, column.codes)))
 
 
-def fill_holes(numbers: Buffer, holes: Iterable[int], fills: Sequence[float]) -> None:
+def fill_holes(numbers: Floats, holes: Iterable[int], fills: Sequence[float]) -> None:
     for at in holes:
         numbers[at] = fills[at % len(fills)]

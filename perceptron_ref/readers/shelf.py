@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..support.buffers import Buffer, zeros
+from ..support.buffers import Floats, retyped, view, zeros
 
 # Elsewhere `zeros` would take memory even for the room that is never used.
 IS_FREE_UNTIL_USED = hasattr(mmap, "MADV_HUGEPAGE")
@@ -16,14 +16,14 @@ LEAST_NUMBERS = 2**19
 
 class Shelf:
     def __init__(self, expected: int = 0) -> None:
-        self._room: Buffer = ()
+        self._room: Floats = []
         if IS_FREE_UNTIL_USED and expected >= LEAST_NUMBERS:
             with suppress(MemoryError, OSError):
-                self._room = memoryview(zeros("d", expected + expected // 4))
-        self._given: list[weakref.ref[Buffer]] = []
+                self._room = view(zeros("d", expected + expected // 4))
+        self._given: list[weakref.ref[Floats]] = []
         self._used = 0
 
-    def take(self, count: int) -> Buffer | None:
+    def take(self, count: int) -> Floats | None:
         """The next part, or None if there is no room for it."""
         if not 0 < count <= len(self._room) - self._used:
             return None
@@ -34,10 +34,10 @@ class Shelf:
 
     def close(self) -> None:
         """The memory then lasts only as long as any part does."""
-        self._room = ()
+        self._room = []
 
-    def joined(self, parts: Sequence[Buffer]) -> Buffer | None:
+    def joined(self, parts: Sequence[Floats]) -> Floats | None:
         """These parts as one, if they are just those that were taken."""
         if not parts or [*map(id, parts)] != [id(given()) for given in self._given]:
             return None
-        return memoryview(parts[0].obj).cast("B").cast("d")[: self._used]
+        return retyped(memoryview(view(parts[0]).obj).cast("B"), "d")[: self._used]

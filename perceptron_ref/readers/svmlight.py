@@ -7,12 +7,14 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, chain, compress, repeat
+from typing import Any
 
 from ..backends.bulk import Pairs
 from ..data.coded import Coded, coded
 from ..data.matrix import Matrix
 from ..data.rows import Rows
 from ..data.schema import Schema
+from ..support.buffers import Buffer, view
 from ..support.errors import FileFormatError, Message, Option, brief
 from ..support.limits import MAX_COLUMNS
 from .ahead import ahead
@@ -185,7 +187,7 @@ class SvmlightParser:
         codes = iter(column.encode(labels, lines))
         return [next(codes) if stay else UNWANTED for stay in stays]
 
-    def table(self, piece: Piece) -> Table:
+    def table(self, piece: Sequence[Buffer[Any]]) -> Table:
         kept, values, codes, indices, lengths = piece
         first = self.lowest if self.first_index is None else self.first_index
         if first:
@@ -200,7 +202,7 @@ class SvmlightParser:
         }
         notes = [f"{count:,} {what}" for what, count in counted.items() if count]
         y = self.text.bulk.looked_up(codes, self.labels.values) if self.labels else None
-        return new_table(Matrix(rows, schema), y, kept, {}, notes)
+        return new_table(Matrix(rows, schema), y, array("B", bytes(view(kept))), {}, notes)
 
 
 def _only_rows(pairs: Pairs, kept: array[int]) -> Pairs:

@@ -11,10 +11,10 @@ from operator import iadd
 from typing import Any
 
 from ...data.coded import Coded
-from ...support.buffers import Buffer
+from ...support.buffers import Buffer, Floats, Ints
 from ..bulk import Bulk, CsvCells, CsvForm, Item, LineForm, Mixed, Pairs
 from .bridge import ffi, lib, pointer
-from .text_growing import Growing
+from .text_joiner import Joiner
 from .threads import thread_count
 
 DELIMITERS = ",;\t| :"
@@ -106,7 +106,7 @@ class CBulk(Bulk):
         self.threads = min(thread_count(threads, 2**40), 8)  # one reads, and could feed no more
 
     def split_csv(
-        self, block: bytes, rows: int, form: CsvForm, room: Buffer | None = None
+        self, block: bytes, rows: int, form: CsvForm, room: Floats | None = None
     ) -> CsvCells | None:
         if form.delimiter not in set(DELIMITERS) - {form.decimal}:
             return None
@@ -167,7 +167,7 @@ class CBulk(Bulk):
             rows.highest,
         )
 
-    def write_lines(self, form: LineForm, codes: Buffer, scores: Buffer) -> str | None:
+    def write_lines(self, form: LineForm, codes: Ints, scores: Floats | None) -> str | None:
         if isinstance(codes, list) or isinstance(scores, list):  # from the Python backend
             return None
         texts = form.between, form.closing, *form.openings
@@ -196,17 +196,17 @@ class CBulk(Bulk):
         count = lib.pr_lay_sparse(struct, values, indices, pointer(lengths))
         return [_array("d", values, count), _array("i", indices, count), lengths]
 
-    def lay_dense(self, mixed: Mixed, zeros: Buffer) -> None:
+    def lay_dense(self, mixed: Mixed, zeros: Floats) -> None:
         struct, _kept_alive = _mixed(mixed)
         lib.pr_lay_dense(struct, mixed.starts[-1], pointer(zeros))
 
-    def picked_columns(self, numbers: Buffer, width: int, picked: Sequence[int]) -> array[float]:
+    def picked_columns(self, numbers: Floats, width: int, picked: Sequence[int]) -> array[float]:
         rows = len(numbers) // width
         out = array("d", (0,)) * (rows * len(picked))
         lib.pr_pick_columns(pointer(numbers), rows, width, list(picked), len(picked), pointer(out))
         return out
 
-    def add_columns(self, sums: array[float], numbers: Buffer) -> None:
+    def add_columns(self, sums: array[float], numbers: Floats) -> None:
         if sums:
             lib.pr_add_columns(
                 pointer(sums), len(sums), pointer(numbers), len(numbers) // len(sums)
@@ -215,13 +215,13 @@ class CBulk(Bulk):
     def count_lines(self, block: bytes) -> int:
         return int(lib.pr_count_lines(block, len(block)))
 
-    def recoded(self, codes: Buffer, table: Sequence[int]) -> array[int]:
+    def recoded(self, codes: Ints, table: Sequence[int]) -> array[int]:
         out = array("i", (0,)) * len(codes)
         if lib.pr_recode(pointer(codes), len(codes), list(table), len(table), pointer(out)):
             return super().recoded(codes, table)
         return out
 
-    def looked_up(self, codes: Buffer, table: Sequence[Item]) -> list[Item]:
+    def looked_up(self, codes: Ints, table: Sequence[Item]) -> list[Item]:
         """Only Python can make the list, but it can take a run of several items in one step."""
         most = min(len(codes) // 64, MOST_RUNS)
         length = max((k for k in range(2, 13) if len(table) ** k <= most), default=0)
@@ -235,13 +235,13 @@ class CBulk(Bulk):
         items += super().looked_up(codes[len(items) :], table)
         return items
 
-    def shift(self, indices: Buffer, step: int) -> None:
+    def shift(self, indices: Ints, step: int) -> None:
         lib.pr_shift(pointer(indices), len(indices), step)
 
-    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer]:
-        whole: list[Growing] = []
+    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
+        whole: list[Joiner] = []
         for piece in pieces:
             for part, more in zip(whole, piece):
                 part.extend(more)
-            whole = whole or list(map(Growing, piece))
+            whole = whole or list(map(Joiner, piece))
         return [part.finished() for part in whole]

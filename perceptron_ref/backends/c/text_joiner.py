@@ -7,7 +7,7 @@ from array import array
 from contextlib import suppress
 from typing import Any
 
-from ...support.buffers import HUGE_PAGE, Buffer
+from ...support.buffers import HUGE_PAGE, Buffer, retyped
 from .bridge import ffi, lib
 
 # Only Linux has it, and there mapped memory also grows without a copy.
@@ -15,7 +15,7 @@ MADV_HUGEPAGE: int | None = getattr(mmap, "MADV_HUGEPAGE", None)
 LEAST_MAPPED = 2 * HUGE_PAGE
 
 
-class Growing:
+class Joiner:
     def __init__(self, first: array[Any]) -> None:
         self._small, self._size = first, 0
         self._pages: mmap.mmap | None = None
@@ -48,8 +48,7 @@ class Growing:
                 lib.pr_copy(start + self._size, ffi.from_buffer(more), size)
         self._size += size
 
-    def finished(self) -> Buffer:
+    def finished(self) -> Buffer[Any]:
         if self._pages is None:
             return self._small
-        view = memoryview(self._pages)[: self._size]
-        return view.cast(self._small.typecode)  # type: ignore[arg-type]
+        return retyped(memoryview(self._pages)[: self._size], self._small.typecode)
