@@ -56,6 +56,7 @@ def _models(name: str) -> list[Perceptron]:
 def run(arguments: Namespace) -> None:
     shared.check_output(arguments.plot)
     X, y, X_test, y_test = _data(arguments.name)
+    names = datasets.IRIS_FEATURES if arguments.name == "iris" else ["x1", "x2"]
     runs, lines = [], [("Data", STORIES[arguments.name])]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the report says why training stopped
@@ -66,7 +67,7 @@ def run(arguments: Namespace) -> None:
                 training_accuracy=model.score(X, y), test_accuracy=model.score(X_test, y_test)
             )
             runs.append(run)
-            lines += [("", ""), ("Settings", repr(model)), *outcome_lines(model, run)]
+            lines += [("", ""), ("Settings", repr(model)), *outcome_lines(model, run, names)]
             lines.append(("Accuracy", f"{round(run['training_accuracy'], 4)} on the training rows"))
             lines.append(("Accuracy", f"{round(run['test_accuracy'], 4)} on the test rows"))
         if arguments.json:

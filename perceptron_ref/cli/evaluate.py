@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from .. import InputError, Table
 from .. import evaluate as evaluate_batches
 from ..support.errors import Option
-from ..support.tables import Text
+from ..support.tables import Text, printable
 from . import shared
 from .messages import say
 from .parser import (
@@ -46,11 +48,19 @@ def run(arguments: Namespace) -> None:
             f"note: the model has no class {shared.shortened(names[len(known) :])}; those "
             "rows count as errors"
         )
+    sizes = Counter[Any]()
+    for (label, _), count in result.counts.items():
+        sizes[label] += count
+    largest = max(result.classes, key=sizes.__getitem__)
+    guessing = {"largest_class": largest, "baseline": sizes[largest] / result.rows}
     if arguments.json:
         parts = ("rows", "accuracy", "classes", "confusion", "precision", "recall")
-        print(shared.to_json({part: getattr(result, part) for part in parts}))
+        print(shared.to_json({**{part: getattr(result, part) for part in parts}, **guessing}))
         return
-    print(f"Accuracy: {result.accuracy:.4f} on {result.rows:,} rows\n")
+    print(
+        f"Accuracy: {result.accuracy:.4f} on {result.rows:,} rows; always guessing "
+        f"{printable(names[result.classes.index(largest)])} gives {guessing['baseline']:.4f}\n"
+    )
     if len(names) <= MOST_PRINTED_CLASSES:
         print("Confusion matrix (a row for each true class, a column for each prediction):")
         rows = ([name, *counts] for name, counts in zip(names, result.confusion))

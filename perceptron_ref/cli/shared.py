@@ -42,7 +42,11 @@ def forgiving_file(arguments: Namespace, **more: Any) -> DataFile:
 
 def remarks(table: Table) -> list[str]:
     left_out = [f"column {name} left out ({why})" for name, why in table.left_out.items()]
-    return left_out + [note.worded(as_flag) for note in table.remarks]
+    return left_out + notes(table)
+
+
+def notes(table: Table) -> list[str]:
+    return [note.worded(as_flag) for note in table.remarks]
 
 
 def say_remarks(table: Table) -> None:

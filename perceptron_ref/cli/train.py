@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import fsum
 from typing import Any
@@ -17,16 +17,17 @@ from . import shared
 from .parser import (
     Parser,
 )
+from .weights import in_own_units, weight_lines
 
-MOST_PRINTED_WEIGHTS = 100
-MOST_REPORTED_WEIGHTS = 100_000  # in JSON; more are found in the model file
+MOST_REPORTED_WEIGHTS = 100_000  # more are found in the model file
 
 
 def define(parser: Parser) -> None:
     parser.describe(
         "FILE",
         "seeds.csv -o seeds.json",
-        "penguins.csv --label species --missing drop --cv 5",
+        "penguins.csv --label species --cv 5",
+        "messages.tsv --label 1 --words 2",
         "rings.csv --kernel rbf --test-size 0.25",
     )
     parser.add_json()
@@ -42,7 +43,7 @@ def define(parser: Parser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    shared.check_output(arguments.output, arguments.file)
+    shared.check_output(arguments.output, *shared.given(arguments, ["file", "labels"]).values())
     model, table, counts, accuracy = (_in_batches if arguments.stream else _at_once)(arguments)
     if arguments.output:
         model.save(arguments.output)
@@ -53,7 +54,7 @@ def run(arguments: Namespace) -> None:
         "n_features": model.n_features_in_,
         "features": table.feature_names,
         "left_out": table.left_out,
-        "notes": table.notes,
+        "notes": shared.notes(table),
         "preset": arguments.preset,
         "settings": {**model.get_params(), "verbose": shared.is_verbose(arguments)},
         **outcome(model),
@@ -64,6 +65,7 @@ def run(arguments: Namespace) -> None:
         print(shared.to_json(report))
         return
     classes = [f"{name} ({count:,})" for name, count in report["classes"].items()]
+    largest = model.class_names_[model.classes_.index(accuracy[0]["largest_class"])]
     features = shared.shortened(table.feature_names) or "sparse"
     lines = [
         ("Rows", f"{report['rows']:,}"),
@@ -71,14 +73,21 @@ def run(arguments: Namespace) -> None:
         ("Features", f"{model.n_features_in_:,} ({features})"),
         *(("Note", remark) for remark in shared.remarks(table)),
         ("Settings", f"{model.set_params(verbose=False)!r}, from the preset {arguments.preset}"),
-        *outcome_lines(model, report),
-        *(("Accuracy", _accuracy_line(part)) for part in accuracy),
+        *outcome_lines(model, report, _feature_names(table)),
+        *(("Accuracy", _accuracy_line(part, largest)) for part in accuracy),
         (
             "Model",
             f"saved to {arguments.output}" if arguments.output else "not saved; -o MODEL saves it",
         ),
     ]
     print_lines(lines)
+
+
+def _feature_names(table: Table) -> Sequence[str]:
+    """Those of an svmlight file are its indices."""
+    first = table.X.schema.first_index if table.X.schema else 1
+    indices = range(first, first + min(table.X.shape[1], MOST_REPORTED_WEIGHTS))
+    return table.feature_names or list(map(str, indices))
 
 
 def print_lines(lines: list[tuple[str, str]]) -> None:
@@ -98,16 +107,16 @@ def outcome(model: Any) -> dict[str, Any]:
     vectors = len(model.intercept_)
     if model.n_features_in_ * vectors > MOST_REPORTED_WEIGHTS:
         return found
-    return {
-        **found,
-        "coef": model.coef_,
-        "intercept": model.intercept_,
-        "shift": model.shift_,
-        "scale": model.scale_,
-    }
+    found.update(coef=model.coef_, intercept=model.intercept_)
+    found.update(shift=model.shift_, scale=model.scale_)
+    if model.get_params()["degree"] == 1:
+        found["unscaled_coef"], found["unscaled_intercept"] = in_own_units(model)
+    return found
 
 
-def outcome_lines(model: Any, report: dict[str, Any]) -> list[tuple[str, str]]:
+def outcome_lines(
+    model: Any, report: dict[str, Any], names: Sequence[str]
+) -> list[tuple[str, str]]:
     passes, mistakes = report["n_iter"], report["mistakes"]
     why = f"converged: pass {passes:,} made no update"
     if not report["converged"]:
@@ -122,22 +131,24 @@ def outcome_lines(model: Any, report: dict[str, Any]) -> list[tuple[str, str]]:
     lines = [("Backend", report["backend"]), ("Stopped", f"{why} ({sum(mistakes):,} in all)")]
     if "support_rows" in report:
         return [*lines, ("Support", f"{report['support_rows']:,} rows")]
-    if 0 < sum(map(len, report.get("coef", ()))) <= MOST_PRINTED_WEIGHTS:
-        owners = [f"{name}: " for name in model.class_names_] if len(report["coef"]) > 1 else [""]
-        for owner, w, b in zip(owners, report["coef"], report["intercept"]):
-            text = f"{owner}{', '.join(map(str, w))}; intercept {b}"
-            lines.append(("Weights", text + " (of the scaled features)" * bool(model.scale)))
-    return lines
+    if "coef" not in report or len(report["coef"][0]) > MOST_REPORTED_WEIGHTS:
+        return lines
+    title, *table = weight_lines(model, names)
+    return [*lines, ("Weights", title), *(("", line) for line in table)]
 
 
-def _accuracy_line(part: dict[str, Any]) -> str:
-    where = f"{part['accuracy']:.4f} on the {part['rows']:,} {part['on']} rows"
-    if "folds" in part:
-        return (
-            f"{where} ({len(part['folds'])} folds, from {min(part['folds']):.4f} to "
-            f"{max(part['folds']):.4f})"
-        )
-    return where
+def _accuracy_line(part: dict[str, Any], largest: str) -> str:
+    line = f"{part['accuracy']:.4f} on the {part['rows']:,} {part['on']} rows"
+    if folds := part.get("folds"):
+        line += f" ({len(folds)} folds, from {min(folds):.4f} to {max(folds):.4f})"
+    return f"{line}; always guessing {largest} gives {part['baseline']:.4f}"
+
+
+def _part(on: str, accuracy: float, counts: Counter[Any], trained: Counter[Any]) -> dict[str, Any]:
+    """An accuracy, beside that of always guessing the largest class of the training rows."""
+    rows, largest = sum(counts.values()), max(sorted(trained), key=trained.__getitem__)
+    guessing = {"largest_class": largest, "baseline": counts[largest] / rows}
+    return {"on": on, "rows": rows, "accuracy": accuracy, **guessing}
 
 
 @contextmanager
@@ -167,12 +178,13 @@ def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[
         if arguments.cv is not None:
             parts.append(_cross_validated(model, X, y, arguments.cv, start))
         model.fit(X, y, **start)
-    parts.insert(0, {"on": "training", "rows": len(y), "accuracy": model.score(X, y)})
+    counts = Counter(y)
+    parts.insert(0, _part("training", model.score(X, y), counts, counts))
     if arguments.test_size is not None:
-        parts.append(
-            {"on": "held-out", "rows": len(held), "accuracy": model.score(*subset(table, held))}
-        )
-    return model, table, Counter(table.y), parts
+        X, y = subset(table, held)
+        parts.append(_part("held-out", model.score(X, y), Counter(y), counts))
+        counts += Counter(y)
+    return model, table, counts, parts
 
 
 def _cross_validated(
@@ -185,7 +197,7 @@ def _cross_validated(
             scores.append(model.fit(*subset((X, y), rows), **start).score(*subset((X, y), held)))
             sizes.append(len(held))
     accuracy = fsum(round(score * size) for score, size in zip(scores, sizes)) / sum(sizes)
-    return {"on": "cross-validated", "rows": sum(sizes), "accuracy": accuracy, "folds": scores}
+    return {**_part("cross-validated", accuracy, Counter(y), Counter(y)), "folds": scores}
 
 
 def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
@@ -205,10 +217,5 @@ def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[di
     )
     with naming_label(table):
         model.fit_stream(lambda: data.batches(mixed=model.order != "cyclic"))
-    result = evaluate(model, data.batches())
-    return (
-        model,
-        table,
-        counts,
-        [{"on": "training", "rows": result.rows, "accuracy": result.accuracy}],
-    )
+    accuracy = evaluate(model, data.batches()).accuracy
+    return model, table, counts, [_part("training", accuracy, counts, counts)]

@@ -37,7 +37,7 @@ class Roles:
     """What the options say about the columns, and then what the whole file does."""
 
     def __init__(self, layout: Layout, options: Options) -> None:
-        self.layout = layout
+        self.layout, self.is_forgiving = layout, options.missing == "fill"
         ignored = layout.positions_of(options.ignore, "ignore")
         self.named = layout.positions_of(options.features, "features")
         self.literal = layout.positions_of(options.text, "text")
@@ -110,7 +110,7 @@ class Roles:
         ]
 
     def _no_features(self) -> Message:
-        for k, reason in self.left_out.items():
+        for k, reason in reversed(self.left_out.items()):
             if reason not in ("ignored", "empty"):
                 name = self.layout.name(k)
                 cure = Option("words" if reason == "free text" else "features", name)
@@ -147,7 +147,8 @@ class Roles:
             cures = Option("text", name), Option("ignore", name)
             raise self.layout.error(k, line, problem, brief(value), *cures)
         are_names = repeats < HARDLY_REPEATED and tally.rows >= ROWS_TO_KNOW_NAMES
-        if (are_names or tally.is_cut) and are_sentences(tally.values):
+        is_varied = tally.is_cut or (repeats < 1.5 and tally.rows >= ROWS_TO_KNOW_NAMES)
+        if is_varied and are_sentences(tally.values):
             return "free text"
         if is_id and not are_names:
             self._note(k, "looks like an id, but was kept; {} leaves it out", "ignore")
@@ -208,7 +209,13 @@ class Roles:
         first_of: dict[str, str] = {}
         for value, line in tally.values.items():
             if (other := first_of.setdefault(folded(value), value)) != value:
-                raise layout.text.error(too_alike(value, other, name), line, layout.place(k))
+                if not self.is_forgiving or len(value) <= 2:  # codes, such as AA and Aa
+                    raise layout.text.error(too_alike(value, other, name), line, layout.place(k))
+                values.remove(value)
+        if respelled := [value for value in tally.values if value not in values]:
+            note = "column {} has {:,} other spelling(s), such as {} for {}; {} keeps them apart"
+            example = brief(respelled[0]), brief(first_of[folded(respelled[0])])
+            self.notes.append(Message(note, name, len(respelled), *example, Option("text", name)))
         numbers = [value for value in tally.values if is_number(value)]
         if len(numbers) == 1 and len(tally.values) <= min(FEW, tally.rows / 1.5):
             counts, words = mixed_counts(pieces, k, tally)

@@ -250,7 +250,8 @@ def _layout(text: TextFile, options: Options, schema: Schema | None) -> Layout:
     names = [column.name for column in schema.columns] if schema else []
     delimiter = options.delimiter
     if delimiter is None and [clean(text.head.partition("\n")[0])] == names:
-        delimiter = ";"  # one column, in which a comma marks decimals
+        is_text = schema and schema.columns[0].categories
+        delimiter = "\t" if is_text else ";"  # one column, in which a comma parts nothing
     if delimiter == "any" or (delimiter is None and is_typed(text, options.decimal)):
         dialect = TYPED
     else:

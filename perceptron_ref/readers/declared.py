@@ -47,7 +47,7 @@ def _arff_as_csv(omitted: list[str], line: str) -> str:
 
 
 def arff_layout(text: TextFile) -> Layout:
-    names, omitted, nominal, label = list[str](), [], set(), None
+    names, omitted, nominal, listed = list[str](), [], set(), []
     lines = text.head.split("\n")
     for number, line in enumerate(map(str.strip, lines), 1):
         if line.lower().startswith("@data"):
@@ -61,9 +61,9 @@ def arff_layout(text: TextFile) -> Layout:
         values = list(map(_unquoted, re.findall(VALUE, found[3] or "")))
         if values and set(values) != {"0", "1"}:  # which one number says as well
             nominal.add(len(names))
-        label = len(names) if values else None
+        listed += [len(names)] * bool(values)
         names.append(_unquoted(found[1]))
-        omitted.append(quoted(values[0]) if values else '""' * (found[2] == "string") or "0")
+        omitted.append(quoted(values[0]) if values else '""' * (found[2].lower() == "string") or "0")
     else:
         raise text.error("it has no line @data after its attributes. Add one.")
     dialect = Dialect(",", rewrite=partial(_arff_as_csv, omitted))
@@ -71,6 +71,8 @@ def arff_layout(text: TextFile) -> Layout:
     if not names:
         raise text.error("it declares no attribute. Add a line @attribute for each column.")
     sample = [record for record in rows if len(record.cells) >= len(names)]
+    # A class is always declared as a list of values. Weka's filters may move it to the front.
+    label = listed[-1] if len(listed) == 1 or len(names) - 1 in listed else None
     return Layout(text, dialect, names, names, number, 0, sample, label, nominal)
 
 

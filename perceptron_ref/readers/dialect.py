@@ -33,7 +33,9 @@ class BadLine(Exception):
 
 
 def is_rule(line: str) -> bool:
-    """Such as is drawn under the header of a table that was typed."""
+    """Such as is drawn under the header of a table that was typed, or around it in Markdown."""
+    if line.startswith("```"):
+        return True
     return not line.strip("-=|:+ \t") and ("--" in line or "==" in line)
 
 

@@ -36,8 +36,10 @@ def choose_label(
         doubt = "holds numbers that do not look like classes"
     elif not doubt and _numbers(tally):
         # Two values under a name of their own are most likely a yes and a no to be predicted.
-        texts = [] if name and len(tally.values) <= 2 else list(text_columns(pieces, others))
-        named = [k for k in others if folded(layout.names[k]) in LABEL_WORDS]
+        is_answer = bool(name) and len(tally.values) <= 2
+        texts = [] if is_answer else list(text_columns(pieces, others))
+        telling = {"label", "target"} if is_answer else LABEL_WORDS
+        named = [k for k in others if folded(layout.names[k]) in telling]
         others, doubt = (
             named or texts * (len(texts) == 1),
             "holds numbers, and another looks as likely",
@@ -50,7 +52,7 @@ def choose_label(
         return k, Message(note, layout.place(k), flaw, Option("label"))
     if rivals or (flaw and not _flaw(tally) and not tally.is_cut):
         is_possible = not flaw or not (rivals or _flaw(tally))
-        raise _question(layout, f"{doubt}", {**({last: tally} if is_possible else {}), **rivals})
+        raise _question(layout, str(doubt), {**({last: tally} if is_possible else {}), **rivals})
     return last, None
 
 

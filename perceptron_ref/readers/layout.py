@@ -135,7 +135,7 @@ class _Body:
         if len(cells) == 1 and re.match(r"[-+.\d]|inf(inity)?$", cells[0].lower()):
             return False
         repeats = (len(row[k]) > 1 and row[k] in self.others(row, k) for k in self.text)
-        return row in self.all_rows[self.all_rows.index(row) + 1 :] or not any(repeats)
+        return row in self.all_rows[self.all_rows.index(row) + 1 :] or sum(repeats) < len(cells)
 
     def is_title(self, row: list[str]) -> bool:
         if any(map(is_number, row)) or (
