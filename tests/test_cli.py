@@ -201,3 +201,13 @@ def test_bad_input_gives_one_line(run, write, line, words):
 
 def test_a_warning_is_one_line_in_flags(run):
     assert "Raise --max-iter or set --scale standard" in run("train xor.csv --preset textbook").err
+
+
+def test_the_positive_class_and_a_limit_on_updates(run, write):
+    line = "train and.csv --preset textbook"
+    assert report(run, line + " --positive 0")["coef"] == [[-3, -2]]
+    assert "--max-updates allows (3 in all)" in run(line + " --max-updates 3").out
+    line = f"train {write('1,2,1')} --preset textbook --classes 1,-1"
+    assert report(run, line)["classes"] == {"-1": 0, "1": 1}
+    assert report(run, line + " --positive -1")["coef"] == [[-1, -2]]
+    assert "no row has the label 'rose'" in refusal(run, "train iris.csv --classes setosa,rose")

@@ -78,7 +78,7 @@ def test_a_doubt_about_the_label_lists_the_candidates(columns, candidates):
         ("age", lambda k: 20 + k, None, False),
         ("day", lambda k: k + 1, None, True),
         ("n", lambda k: k + 1, "row ids", False),
-        ("n", lambda k: k % 399 + 1, None, True),
+        ("n", lambda k: k % 399 + 1, None, False),
         ("PatientID", lambda k: 9000 - 7 * k, "row ids", False),
         ("PatientID", lambda k: k % 399, None, True),
         ("town", lambda k: f"t{k}", "row names", False),
@@ -99,8 +99,8 @@ def test_only_the_whole_file_leaves_a_column_out(small_blocks, name, cell, reaso
 
 
 def test_values_that_repeat_only_far_into_the_file_decide_the_label(run, write, backend):
-    write(table(rows=12_000, town=lambda k: f"settlement{k % 6000}", b=among(1), y=YES_NO))
-    found = report(run, f"train data.csv --max-iter 2 --scale none --backend {backend}")
+    write(table(rows=12_000, town=lambda k: f"settlement{k % 6000}", b=among(0), y=YES_NO))
+    found = report(run, f"train data.csv --max-iter 3 --preset textbook --backend {backend}")
     assert (found["left_out"], found["accuracy"][0]["accuracy"]) == ({}, 1)
 
 
@@ -140,7 +140,7 @@ def test_a_few_values_are_categories_and_a_typo_is_not(small_blocks, backend):
 )
 def test_money_and_percentages(backend, cells, numbers):
     text = table(rows=len(cells), a=among(*cells), y=YES_NO)
-    assert read(text, backend=backend).X == [[number] for number in numbers]
+    assert [[number] for number in numbers] == read(text, backend=backend).X
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,9 @@ def test_labels_from_a_file_of_their_own(run, write, labels):
     assert "also an input" in refusal(run, "train data.csv --labels y.txt -o y.txt")
     for rows in (2, 4):
         write("1,5\n" * rows)
-        assert f"3 label(s), but data.csv has {rows}" in refusal(run, "train data.csv --labels y.txt")
+        assert f"3 label(s), but data.csv has {rows}" in refusal(
+            run, "train data.csv --labels y.txt"
+        )
 
 
 GAPS = "region,size,y\nNA,1,a\nEU,,b\n,5,a\nEU,3,b\nEU,100,\n"
@@ -315,14 +317,22 @@ def test_blocks_backends_and_streaming_change_nothing(write, monkeypatch, backen
     rows = [[k, *map(rng.choice, pools), rng.random()] for k in range(300)]
     rows.sort(key=lambda row: row[seed % 4] if seed % 4 else 0)
     labels = [rng.choice(["x", "y", "z", ""]) for _ in rows]
-    lines = [",".join(map(str, [*row, y])) + rng.choice(["\n"] * 30 + ["\n\n"]) for row, y in zip(rows, labels)]
+    lines = [
+        ",".join(map(str, [*row, y])) + rng.choice(["\n"] * 30 + ["\n\n"])
+        for row, y in zip(rows, labels)
+    ]
     path = write("id,a,b,c,d,y\n" + "".join(lines))
     options = {"missing": ["fill", "drop"][seed % 2], "classes": ["x", "y"] if seed % 3 else None}
     whole = read_csv(path, backend="python", **options)
     monkeypatch.setattr(text_file, "SMALL_BLOCK", 200)
     monkeypatch.setattr(text_file, "LARGE_BLOCK", rng.randrange(20, 900))
     cut = read_csv(path, backend=backend, **options)
-    assert (cut, cut.notes, cut.kept, cut.X.schema) == (whole, whole.notes, whole.kept, whole.X.schema)
+    assert (cut, cut.notes, cut.kept, cut.X.schema) == (
+        whole,
+        whole.notes,
+        whole.kept,
+        whole.X.schema,
+    )
     for like in (None, Perceptron(max_iter=1).fit(*whole)):
         batches = list(DataFile(path, backend=backend, like=like, **options).batches())
         assert [row for X, _ in batches for row in X] == whole.X

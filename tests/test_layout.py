@@ -36,7 +36,6 @@ def imports_of(module):
 
 def test_imports_run_downward_and_in_no_circle():
     graph = {module: set(imports_of(module)) - {module} for module in MODULES}
-    graph["readers", "data_file"] -= {("estimators", "base")}
     for module, reached in graph.items():
         assert all(FLOOR_OF[other[0]] <= FLOOR_OF[module[0]] for other in reached), module
         assert (("_kernel",) in reached) == (module == ("backends", "c", "bridge"))

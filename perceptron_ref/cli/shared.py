@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table, load
+from ..data.cells import PLAIN
 from ..support.errors import Option
 from ..support.option_kinds import number
 from .messages import as_flag, say
@@ -65,13 +66,28 @@ def find_label(text: str, labels: Iterable[Any], option: str) -> Any:
     return text.strip()
 
 
+def all_classes(arguments: Namespace, labels: Iterable[Any]) -> list[Any]:
+    """Those of the rows, or if they show only one, those that --classes declares."""
+    found = list(set(labels))
+    if len(found) > 1 or "classes" not in arguments:
+        return found
+    names = [name.strip() for name in arguments.classes.split(",")]
+    if isinstance(found[0], str):
+        return names
+    numbers = list(map(PLAIN.parse, names))
+    if None in numbers:
+        raise InputError("{} must be numbers, as the file's labels are.", Option("classes"))
+    return [int(x) if x.is_integer() else x for x in numbers if x is not None]
+
+
 def model_options(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
     options = given(arguments, [*MODEL_OPTIONS, *MACHINE_OPTIONS])
+    if "positive" in options:
+        classes = all_classes(arguments, labels)
+        options["positive"] = find_label(options["positive"], classes, "--positive")
     if options.get("class_weight") not in (None, "balanced"):
-        pairs, labels = (
-            (pair.rpartition("=") for pair in options["class_weight"].split(",")),
-            set(labels),
-        )
+        pairs = (pair.rpartition("=") for pair in options["class_weight"].split(","))
+        labels = all_classes(arguments, labels)
         try:
             weights = {label: number(weight) for label, _, weight in pairs}
         except ValueError:
@@ -105,8 +121,10 @@ def estimator(arguments: Namespace, table: Table, labels: Iterable[Any] | None =
 
 
 def start(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
-    """The arguments of fit that give the starting weights."""
+    """The arguments of fit that give the starting weights, and a class that no row has."""
     found = given(arguments, ["coef_init", "intercept_init"])
+    if "classes" in arguments and len(set(labels)) == 1:
+        found["classes"] = labels = all_classes(arguments, labels)
     if len(found.get("intercept_init", ())) == 1:
         found["intercept_init"] = found["intercept_init"][0]
     if "coef_init" in found and (classes := len(set(labels))) > 2:

@@ -128,6 +128,8 @@ def outcome_lines(
                 f"after the {passes:,} pass(es) allowed, with {mistakes[-1]:,} update(s) in "
                 "the last"
             )
+    if not report["converged"] and sum(mistakes) == model.max_updates:
+        why = f"in pass {passes:,}, after the last update that --max-updates allows"
     lines = [("Backend", report["backend"]), ("Stopped", f"{why} ({sum(mistakes):,} in all)")]
     if "support_rows" in report:
         return [*lines, ("Support", f"{report['support_rows']:,} rows")]
@@ -158,8 +160,9 @@ def naming_label(table: Table) -> Iterator[None]:
     except LabelError as error:
         if not table.label_name:
             raise
-        template = "{} The labels come from {!r}; {} chooses another column."
-        raise LabelError(template, error, table.label_name, Option("label")) from None
+        start = error if error.fields else LabelError("{}", str(error))
+        template = start.template + " The labels come from {!r}; {} chooses another column."
+        raise LabelError(template, *start.fields, table.label_name, Option("label")) from None
 
 
 def subset(data: tuple[Any, list[Any]], rows: Any) -> tuple[Any, list[Any]]:

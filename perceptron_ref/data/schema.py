@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 from math import isfinite
 from typing import NamedTuple
 
+from ..support.buffers import Floats
 from ..support.checks import is_real
 from ..support.errors import InputError, Option, brief
 from .cells import PLAIN, Spellings, clean, folded, is_missing_number
@@ -109,7 +110,7 @@ class Schema(_SchemaFields):
         """Whether the feature names say more than the position of a column."""
         return self.has_header or any(column.categories for column in self.columns)
 
-    def with_means(self, means: Sequence[float] | None) -> Schema:
+    def with_means(self, means: Floats | None) -> Schema:
         """With the mean of each feature, such as scaling subtracts, where no fill is known."""
         if means is None:
             return self

@@ -45,6 +45,7 @@ class LabelColumn:
         self.values = list(known)
         self.spellings = [c.decode("latin-1") if type(c) is bytes else str(c) for c in known]
         self.is_literal = is_literal or any(isinstance(c, str) and is_number(c) for c in known)
+        self._has_unwanted = False
         self.respelled: dict[str, str] = {}
         self._known = Spellings(self.spellings)
         self._codes = {self._value(text, PLAIN): c for c, text in enumerate(self.spellings)}
@@ -85,10 +86,13 @@ class LabelColumn:
             if not verdicts[cell] and folded(text) in alike and not self.is_literal:
                 problem = too_alike(text, alike[folded(text)], self.column)
                 raise self.complain(problem, lines[cells.index(cell)])
+        self._has_unwanted |= not all(verdicts.values())
         return list(map(verdicts.__getitem__, cells))
 
     def check_all_found(self) -> None:
-        if absent := (self.wanted or set()).difference(self._codes):
+        """A file of one class may lack the others, which the caller then only declares."""
+        absent = (self.wanted or set()).difference(self._codes)
+        if absent and (self._has_unwanted or len(self.values) != 1):
             label = brief(min(map(str, absent)))
             raise self.complain(f"no row has the label {label}. Check its spelling.", 0)
 

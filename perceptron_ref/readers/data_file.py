@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from ..backends.bulk import choose_bulk
 from ..data.schema import Column, Schema
-from ..estimators.base import Estimator
 from ..support.errors import InputError, InputTypeError, Message, Option, brief
 from ..training.model import Fitted
 from .csv_parser import CsvParser
@@ -20,6 +19,12 @@ from .text_file import SMALL_BLOCK, Source, TextFile
 
 PREDICTION_BATCH = 2**20  # bytes
 TRAINING_BATCH = 2**24
+
+
+class Model(Protocol):
+    """A fitted estimator."""
+
+    def _model(self) -> Fitted: ...
 
 
 def read_csv(
@@ -37,7 +42,7 @@ def read_csv(
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
-    like: Estimator | None = None,
+    like: Model | None = None,
     backend: str = "auto",
     n_jobs: int | None = None,
     verbose: bool = False,
@@ -68,7 +73,7 @@ def read_svmlight(
     classes: Sequence[object] | None = None,
     zero_based: bool | None = None,
     encoding: str = "utf-8",
-    like: Estimator | None = None,
+    like: Model | None = None,
     backend: str = "auto",
     n_jobs: int | None = None,
     verbose: bool = False,
@@ -91,7 +96,7 @@ class DataFile:
 
     def __init__(self, path: Source, **given: Any) -> None:
         self._options = options = Options(**given)
-        if not isinstance(options.like, (Estimator, type(None))):
+        if options.like is not None and not hasattr(type(options.like), "_model"):
             raise InputTypeError(f"like must be a fitted model, not {brief(options.like)}.")
         model = options.like._model() if options.like else None
         bulk = choose_bulk(options.backend, options.n_jobs or 0)

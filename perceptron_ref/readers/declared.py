@@ -13,6 +13,7 @@ from .text_file import TextFile
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = rf"(?i)@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{(.*)\}}|numeric|real|integer|string|date)"
 VALUE = rf"{QUOTED}|[^\s,%{{}}][^\t,%{{}}]*"
+NOT_CSV = "'\"%{\t#"  # a line of ARFF without these is plain CSV
 ORANGE_TYPE = r"|[cdst]|continuous|discrete|string|text|time|\S+( \S+)+"
 ORANGE_ROLES = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 
@@ -29,7 +30,7 @@ def _unquoted(value: str) -> str:
 
 def _arff_as_csv(omitted: list[str], line: str) -> str:
     """`omitted` is what each attribute is in a sparse row that does not list it."""
-    if not re.search("['\"%{\t#]", line):
+    if not re.search(f"[{NOT_CSV}]", line):
         return line
     line = re.match(rf"(?:{QUOTED}|[^%])*", line)[0].strip()  # type: ignore[index]
     if not line.startswith("{"):
@@ -63,10 +64,12 @@ def arff_layout(text: TextFile) -> Layout:
             nominal.add(len(names))
         listed += [len(names)] * bool(values)
         names.append(_unquoted(found[1]))
-        omitted.append(quoted(values[0]) if values else '""' * (found[2].lower() == "string") or "0")
+        omitted.append(
+            quoted(values[0]) if values else '""' * (found[2].lower() == "string") or "0"
+        )
     else:
         raise text.error("it has no line @data after its attributes. Add one.")
-    dialect = Dialect(",", rewrite=partial(_arff_as_csv, omitted))
+    dialect = Dialect(",", rewrite=partial(_arff_as_csv, omitted), rewritten=NOT_CSV)
     rows = dialect.sample("\n" * number + "\n".join(lines[number : number + 100]), SAMPLE_ROWS)
     if not names:
         raise text.error("it declares no attribute. Add a line @attribute for each column.")

@@ -47,6 +47,7 @@ class Dialect(NamedTuple):
     delimiter: str
     hash_is_data: bool = False  # most rows start with it, as in #ff0000
     rewrite: Callable[[str], str] | None = None  # turns a line of another form into one of CSV
+    rewritten: str = ""  # if given, `rewrite` leaves a line without these characters as it is
 
     @property
     def mark(self) -> str:

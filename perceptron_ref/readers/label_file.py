@@ -15,7 +15,7 @@ from .text_file import TextFile
 
 def with_labels(layout: Layout, pieces: Iterable[Piece], text: TextFile) -> Iterator[Piece]:
     """The pieces with the labels as one more column."""
-    labels, rows, count = _labels(text, layout.header is not None), 0, 0
+    labels, rows, count = _labels(text, layout), 0, 0
     for piece in pieces:
         cells = list(islice(labels, len(piece.lines)))
         rows, count = rows + len(piece.lines), count + len(cells)
@@ -29,7 +29,7 @@ def with_labels(layout: Layout, pieces: Iterable[Piece], text: TextFile) -> Iter
         )
 
 
-def _labels(text: TextFile, rows_have_header: bool) -> Iterator[str]:
+def _labels(text: TextFile, layout: Layout) -> Iterator[str]:
     top = [line for line in text.head.split("\n", 50)[:50] if line.strip()]
     marks = [mark for mark in "\t;," if all(mark in line for line in top)]
     dialect = Dialect(marks[0] if marks else "\t")
@@ -43,6 +43,8 @@ def _labels(text: TextFile, rows_have_header: bool) -> Iterator[str]:
     # A wrong guess cannot pass unseen, since the labels are counted.
     is_name = not is_number(first) and all(map(is_number, others[:50]))
     is_header = first not in others and (
-        rows_have_header or is_name or folded(first) in LABEL_WORDS | LAST_NAMES
+        layout.header is not None or is_name or folded(first) in LABEL_WORDS | LAST_NAMES
     )
+    if text.is_whole and layout.text.is_whole and len(layout.sample) == 1 + len(others):
+        is_header = False
     return islice(chain.from_iterable(map(last_cells, text.blocks())), int(is_header), None)

@@ -240,7 +240,7 @@ def _header_index(
         return None
     first = candidates[0]
     verdict = wanted or body.first_row_is_header(rows[first])
-    if verdict is None and len(rows) == 1 and not known:
+    if verdict is None and 1 in (len(rows), body.width) and not known:
         return first
     if verdict is None and (not known or not body.text):
         problem = "{} could be a header or data. Say which it is with {} or {}."
