@@ -9,17 +9,24 @@ from pathlib import Path
 import pytest
 from saved_models import SPARSE, X
 from test_csv import MIXED, NAMED, UNNAMED
+from test_first_try import ARFF
 
 from perceptron_ref import BackendError, DataFile, InputError, ModelFileError, Perceptron, load
 
 MODELS = sorted((Path(__file__).parent / "fixtures").glob("*/*.json"))
-SCRAPS = [bytes([b]) for b in b',;\t\n\r "#:|.-e0\0\xff_'] + [
+SCRAPS = [bytes([b]) for b in b',;\t\n\r "#:|.-e0{}%(@\0\xff_'] + [
     b"NA",
     b"1e999",
     b"9" * 30,
     b"\xc2\xb2",
     b"sep=",
     b"---",
+]
+OTHER_FORMS = [
+    ARFF + "1.5,2,0,'red fig'\n{0 ?, 1 4, 3 plum}\n",
+    'y\ta\tb\nd\tc\ts\nclass\t\tmeta\np\t1\t"x\nq\t2\ty"\n',
+    "(0, 0) -> -1\n(0, 1) -> -1\n(1, 1) -> +1\n",
+    "id,y,a,b\n1,p,$1,2\n2,q,5%,more\n3,p,,2\n4,q,1.5,more\n",
 ]
 ODD_VALUES = [
     None,
@@ -59,9 +66,19 @@ def mutated(data, rng):
 def test_data_files(write, seed):
     rng, trained = random.Random(seed), 0
     for _ in range(100):
-        text = rng.choice([*NAMED.values(), *UNNAMED.values(), *[MIXED, SPARSE] * 8]).encode()
+        text = rng.choice(
+            [*NAMED.values(), *UNNAMED.values(), *[MIXED, SPARSE, *OTHER_FORMS] * 6]
+        ).encode()
         options = rng.choice(
-            [{}, {}, {"missing": "drop"}, {"missing": "mean"}, {"header": rng.random() < 0.5}]
+            [
+                {},
+                {},
+                {"missing": "drop"},
+                {"missing": "mean"},
+                {"missing": "fill"},
+                {"words": "1"},
+                {"header": rng.random() < 0.5},
+            ]
         )
         with suppress(InputError):
             table = DataFile(io.BytesIO(mutated(text, rng)), **options).read()
@@ -72,6 +89,7 @@ def test_data_files(write, seed):
             except ModelFileError as error:
                 pytest.fail(str(error))
             trained += 1
+            options.pop("words", None)
             for X_later, _ in DataFile(
                 io.BytesIO(mutated(text, rng)), like=model, **options
             ).batches():

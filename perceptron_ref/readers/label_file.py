@@ -45,6 +45,6 @@ def _labels(text: TextFile, layout: Layout) -> Iterator[str]:
     is_header = first not in others and (
         layout.header is not None or is_name or folded(first) in LABEL_WORDS | LAST_NAMES
     )
-    if text.is_whole and layout.text.is_whole and len(layout.sample) == 1 + len(others):
+    if len(layout.sample) == 1 + len(others):  # the two heads have as many rows
         is_header = False
     return islice(chain.from_iterable(map(last_cells, text.blocks())), int(is_header), None)
