@@ -84,7 +84,9 @@ def _check_verbose(name: str, value: Any, exact: bool) -> bool:
 
 ORDER = Kind(_check_order, order, "ORDER")
 WEIGHTS = Kind(_check_class_weight, word, "WEIGHTS")
-SEED = Kind(lambda name, value, _: checks.seed(value), int, "SEED")
+SEED = Kind(
+    lambda name, value, _: value if checks.draws_seed(value) else checks.seed(value), int, "SEED"
+)
 
 
 class Settings:
@@ -144,6 +146,11 @@ class Settings:
 
     def but(self, **changes: Any) -> Settings:
         return Settings(**{**self.given, **changes})
+
+    def seeded(self) -> Settings:
+        """For one run: with a whole number in place of a random_state that is None or a generator."""
+        is_seeded = isinstance(self.random_state, int)
+        return self if is_seeded else self.but(random_state=checks.seed(self.random_state))
 
     def _refuse_combinations(self) -> None:
         for name, rooted, other in (("scale", "standard", "maxabs"), ("decay", "1/sqrt(k)", "1/k")):

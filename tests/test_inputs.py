@@ -18,6 +18,7 @@ from perceptron_ref import (
     NotFittedError,
     NumericOverflowError,
     Perceptron,
+    load,
     polynomial_features,
 )
 
@@ -182,7 +183,7 @@ BAD_OPTIONS = {
     "scale": [True],
     "degree": [0, 2.0, 10**9],
     "exact": ["yes"],
-    "random_state": [None, -1, 2**64, np.random.default_rng(0)],
+    "random_state": [-1, 2**64, 0.5, "1"],
     "backend": ["gpu"],
     "n_jobs": [0, -2],
     "verbose": ["loud"],
@@ -294,3 +295,84 @@ def test_random_buffers_give_a_result_or_a_documented_error(seed):
             except InputError as error:
                 outcomes.append(str(error))
         assert outcomes[0] == outcomes[1]
+
+
+class Tensor:
+    """As PyTorch's: one of no dimensions equals its value, but is hashed by identity."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def item(self):
+        return self.value
+
+    def __lt__(self, other):
+        return self.value < other.value
+
+    def __eq__(self, other):
+        return self.value == getattr(other, "value", other)
+
+    __hash__ = object.__hash__
+
+
+@pytest.mark.parametrize("wrap", [Tensor, np.array, np.int8, np.longdouble])
+def test_labels_and_weights_of_no_dimensions(backend, wrap):
+    y, weights = list(map(wrap, Y4)), [wrap(1)] * 4
+    model = Perceptron(backend=backend).fit(
+        [list(map(wrap, x)) for x in X4], y, sample_weight=weights
+    )
+    assert (model.classes_, model.coef_, model.score(X4, y)) == ([0, 1], [[3, 2]], 1)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.array([0, 1, NAN, 0], "g"),
+        list(np.array([0, 1, NAN, 0], "g")),
+        np.array(["2020", "2021", "NaT", "2020"], "M8[ns]"),
+        [Decimal(0), Decimal(1), Decimal("nan"), Decimal(0)],
+        list(np.ma.array(Y4, mask=[0, 0, 1, 0])),
+    ],
+)
+def test_every_kind_of_missing_label(y):
+    with pytest.raises(InputError, match=r"missing label.* at row 2"):
+        Perceptron().fit(X4, y)
+
+
+def test_dates_as_labels_come_back_as_dates():
+    y = np.array(["2020", "2020", "2020", "2021"], "M8[ns]")
+    assert list(Perceptron().fit(np.array(X4), y).predict(np.array(X4))) == list(y)
+
+
+@pytest.mark.parametrize("name", ["sample_weight", "coef_init"])
+def test_a_mask_is_never_ignored(name):
+    size = 4 if name == "sample_weight" else 2
+    with pytest.raises(InputError, match=f"{name} has None at position 1"):
+        Perceptron().fit(X4, Y4, **{name: np.ma.array(np.ones(size), mask=np.arange(size) == 1)})
+    assert Perceptron().fit(X4, Y4, **{name: np.ma.array(np.ones(size))}).converged_
+
+
+@pytest.mark.parametrize(
+    "form",
+    [np.array, lambda X: list(np.array(X)), lambda X: list(map(list, np.array(X))), np.ma.array],
+)
+def test_exact_keeps_large_integers(form):
+    big = 2**62 + 1
+    model = Perceptron(exact=True, max_iter=1).fit(form([[big], [-big]]), [1, 0])
+    assert model.decision_function(form([[big]]))[0] == big * big + 1
+
+
+@pytest.mark.parametrize("source", [lambda: None, np.random.default_rng, np.random.RandomState])
+def test_a_seed_that_was_drawn_is_recorded(write, backend, source):
+    X, y = make("normal", 30, 3)
+    options = {"backend": backend, "order": "shuffle", "init": "uniform", "max_iter": 2}
+    model = Perceptron(random_state=source(), **options)
+    first = model.fit(X, y).random_state_
+    assert model.fit(X, y).random_state_ != first
+    assert fitted_bits(model) == fitted_bits(
+        Perceptron(random_state=model.random_state_, **options).fit(X, y)
+    )
+    model.save("model.json")
+    assert fitted_bits(load("model.json").fit(X, y)) == fitted_bits(model)
+    trace = model.trace(X, y)
+    assert list(iter(trace)) == list(iter(trace))

@@ -1,4 +1,4 @@
-"""The only module that knows NumPy, SciPy, pandas and Polars types.
+"""Arrays and series of other libraries. frames.py and scipy_sparse.py know their tables.
 
 It moves numbers in and out and checks them. It computes no result, and imports NumPy only for a
 caller who has passed such an object.
@@ -10,11 +10,10 @@ import sys
 from typing import Any
 
 from ..support.buffers import Buffer, Floats, Ints, code_of, retyped
-from ..support.errors import InputError, InputTypeError, brief
-from ..support.limits import MAX_COLUMNS, MAX_ROWS, check_size
+from ..support.errors import InputError, InputTypeError
+from .frames import NUMBER_KINDS, frame_values, is_a, is_arrow_table
 from .rows import Rows
-
-NUMBER_KINDS = "biuf"
+from .scipy_sparse import read_sparse
 
 
 def _numpy() -> Any:
@@ -23,11 +22,9 @@ def _numpy() -> Any:
     return numpy
 
 
-def _is(value: object, library: str, kind: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
-
-
 def is_foreign(value: object) -> bool:
+    if is_a(value, "polars", "LazyFrame"):
+        raise InputTypeError("A Polars LazyFrame holds no rows yet. Call .collect() on it first.")
     return hasattr(value, "__array__") or hasattr(value, "tocsr")
 
 
@@ -46,7 +43,15 @@ def only_label(y: Any) -> list[Any]:
 
 
 def as_nested_lists(value: Any) -> Any:
-    return _numpy().asarray(value).tolist() if hasattr(value, "__array__") else value
+    """An array or tensor as lists, or without dimensions as its value. A masked value is None."""
+    if type(value) is list or is_a(value, "numpy", "datetime64"):  # whose item may be a bare count
+        return value
+    for method in ("tolist", "as_py"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if hasattr(value, "__array__"):
+        return _numpy().asarray(value).tolist()
+    return value.item() if getattr(value, "ndim", 0) == 0 and hasattr(value, "item") else value
 
 
 def _flat(values: Any, code: str) -> Buffer[Any]:
@@ -58,7 +63,7 @@ def _flat(values: Any, code: str) -> Buffer[Any]:
 
 def read_finite_vector(value: Any) -> Floats | None:
     """A float64 buffer if this is an array of finite numbers in one dimension, else None."""
-    if not hasattr(value, "__array__"):
+    if not hasattr(value, "__array__") or is_a(value, "numpy.ma", "MaskedArray"):
         return None
     values = _numpy().asarray(value)
     if values.ndim != 1 or values.dtype.kind not in NUMBER_KINDS:
@@ -67,17 +72,17 @@ def read_finite_vector(value: Any) -> Floats | None:
     return _flat(values, "d") if _numpy().isfinite(values).all() else None
 
 
-def read_matrix(X: Any) -> tuple[Rows | list[Any], list[str] | None]:
+def read_matrix(X: Any, exact: bool) -> tuple[Rows | list[Any], list[Any] | None]:
     """Rows, or nested lists where the cells need a closer look, and any column names."""
     names = None
     if type(X) is not _numpy().ndarray:
         if hasattr(X, "tocsr"):
-            return _read_sparse(X), None
-        if _is(X, "pandas", "DataFrame") or _is(X, "polars", "DataFrame"):
-            names = list(X.columns) if all(isinstance(name, str) for name in X.columns) else None
-            X = _pandas_values(X) if _is(X, "pandas", "DataFrame") else _polars_values(X)
-        elif _is(X, "numpy.ma", "MaskedArray"):
-            X = _numpy().where(_numpy().ma.getmaskarray(X), float("nan"), X.data)
+            count, width, starts, columns, values = read_sparse(X)
+            cells = values.tolist() if exact else _flat(values, "d")
+            return Rows(cells, count, width, _flat(starts, "q"), _flat(columns, "i")), None
+        X, names = frame_values(X, exact)
+        if is_a(X, "numpy.ma", "MaskedArray"):
+            X = X.astype(object if exact else "d").filled(float("nan")) if X.mask.any() else X.data
         X = _numpy().asarray(X)
     if X.ndim != 2:
         if X.dtype == object and X.ndim == 1:
@@ -88,7 +93,9 @@ def read_matrix(X: Any) -> tuple[Rows | list[Any], list[str] | None]:
         )
     if X.dtype.kind in "mM":
         raise InputTypeError(f"X holds {X.dtype} values. Convert them to numbers first.")
-    if X.dtype.kind not in NUMBER_KINDS:
+    if X.dtype.kind not in NUMBER_KINDS or (
+        exact and X.size
+    ):  # float64 would round a large integer
         return X.tolist(), names
     # The narrowest type that backends read and that holds every value exactly.
     char = X.dtype.char
@@ -96,148 +103,18 @@ def read_matrix(X: Any) -> tuple[Rows | list[Any], list[str] | None]:
     return Rows(_flat(X, code), *X.shape), names
 
 
-def _not_numbers(name: object, position: int, dtype: object) -> InputError:
-    return InputTypeError(
-        f"Column {position} of X ({brief(name)}) holds {dtype} values, not numbers. "
-        "Drop it, or encode it as numbers."
-    )
-
-
-def _pandas_values(frame: Any) -> Any:
-    infer = sys.modules["pandas"].api.types.infer_dtype
-    numeric = ("integer", "floating", "mixed-integer-float", "boolean", "decimal", "empty")
-    dtypes = list(frame.dtypes)
-    if all(isinstance(d, _numpy().dtype) and d.kind in "iuf" for d in dtypes):
-        return frame.to_numpy(copy=False, dtype=None if len(set(dtypes)) == 1 else "d")
-    values = _numpy().empty(frame.shape, order="F")
-    for position, dtype in enumerate(dtypes):
-        column = frame.iloc[:, position]
-        cells = getattr(dtype, "categories", column)
-        if dtype.kind not in NUMBER_KINDS and infer(cells) not in numeric:
-            raise _not_numbers(column.name, position, dtype)
-        values[:, position] = column.to_numpy(dtype="d", na_value=float("nan"))
-    return values
-
-
-def _polars_values(frame: Any) -> Any:
-    polars = sys.modules["polars"]
-    for position, (name, dtype) in enumerate(frame.schema.items()):
-        if not (dtype.is_numeric() or dtype == polars.Boolean):
-            raise _not_numbers(name, position, dtype)
-    return frame.cast(polars.Float64).to_numpy(order="c")
-
-
-def _malformed(problem: str) -> InputError:
-    return InputError(f"The sparse matrix X is malformed: {problem}. Build it again.")
-
-
-def _indices(X: Any, name: str) -> Any:
-    indices = _numpy().asarray(getattr(X, name))
-    if indices.ndim != 1 or indices.dtype.kind != "i":
-        raise _malformed(f"its {name} is not a vector of integers")
-    return indices
-
-
-def _check_range(indices: Any, limit: int) -> None:
-    for extreme in (indices.min(), indices.max()) if len(indices) else ():
-        if not 0 <= extreme < limit:
-            raise _malformed(f"it has the index {extreme}, outside 0 to {limit - 1}")
-
-
-def _check_compressed(X: Any, major: int) -> tuple[Any, Any]:
-    starts, indices = _indices(X, "indptr"), _indices(X, "indices")
-    if len(starts) != major + 1 or starts[0] != 0 or (starts[1:] < starts[:-1]).any():
-        raise _malformed(f"its indptr is not {major + 1} ascending offsets from 0")
-    if not starts[-1] <= len(indices) == len(X.data):
-        raise _malformed("its indptr, indices and data differ in length")
-    return starts, indices[: starts[-1]]
-
-
-def _check_structure(X: Any) -> None:
-    """SciPy's own conversions trust the structure, and can crash on a damaged one."""
-    count, width = X.shape
-    dimensions = {"csr": 1, "csc": 1, "coo": 1, "lil": 1, "dia": 2, "bsr": 3}.get(X.format)
-    if dimensions and getattr(X.data, "ndim", None) != dimensions:
-        raise _malformed("its data has the wrong shape")
-    if X.format == "csc":
-        _check_range(_check_compressed(X, width)[1], count)
-    elif X.format == "bsr":
-        tall, wide = X.data.shape[1:]
-        if not tall * wide or count % tall or width % wide:
-            raise _malformed("its blocks do not fit its shape")
-        _check_range(_check_compressed(X, count // tall)[1], width // wide)
-    elif X.format == "coo":
-        if not len(_indices(X, "row")) == len(_indices(X, "col")) == len(X.data):
-            raise _malformed("its row, col and data differ in length")
-        _check_range(X.row, count)
-        _check_range(X.col, width)
-    elif X.format == "lil":
-        if len(X.rows) != count or list(map(len, X.rows)) != list(map(len, X.data)):
-            raise _malformed("its rows and data differ in length")
-    elif X.format == "dia" and not len(set(_indices(X, "offsets"))) == len(X.offsets) == len(
-        X.data
-    ):
-        raise _malformed("its offsets do not match its diagonals")
-
-
-def _read_sparse(X: Any) -> Rows:
-    if len(X.shape) != 2:
-        raise InputError(
-            f"X must have 2 dimensions, but its shape is {X.shape}. Reshape your data."
-        )
-    if X.dtype.kind not in NUMBER_KINDS:
-        raise InputTypeError(f"X holds {X.dtype} values. Complex data not supported: use floats.")
-    count, width = map(int, X.shape)
-    check_size(count, MAX_ROWS, "rows", "Pass them to partial_fit in batches.")
-    check_size(width, MAX_COLUMNS, "columns", "Number the columns without gaps.")
-    _check_structure(X)
-    np = _numpy()
-    try:
-        csr = X.tocsr()
-    except (ValueError, TypeError, IndexError, OverflowError) as error:
-        raise _malformed(str(error)) from None
-    starts, columns = _check_compressed(csr, count)
-    values = csr.data[: len(columns)]
-    filled = starts[:-1] < starts[1:]
-    firsts, lasts = columns.take(starts[:-1][filled]), columns.take(starts[1:][filled] - 1)
-    if X.format == "coo" and len(values) != len(X.data):
-        starts, columns, values = _merge_repeats(X.row, X.col, X.data, count, width)
-    elif _descents(columns) == np.count_nonzero(firsts[1:] <= lasts[:-1]):
-        _check_range(np.concatenate([firsts, lasts]), width)
-    else:
-        _check_range(columns, width)
-        row_of = np.repeat(np.arange(count), np.diff(starts))
-        starts, columns, values = _merge_repeats(row_of, columns, values, count, width)
-    return Rows(_flat(values, "d"), count, width, _flat(starts, "q"), _flat(columns, "i"))
-
-
-def _descents(columns: Any) -> int:
-    """How often an index is not above the one before. In sorted rows, only where a row starts."""
-    step = 2**17  # a piece at a time stays in the cache
-    pieces = (columns[start : start + step + 1] for start in range(0, len(columns), step))
-    return sum(_numpy().count_nonzero(piece[1:] <= piece[:-1]) for piece in pieces)
-
-
-def _merge_repeats(row: Any, column: Any, values: Any, count: int, width: int) -> Any:
-    """Sorts the cells, and adds repeated ones in their stored order and type, as toarray() does."""
-    np = _numpy()
-    cells, slot = np.unique(row.astype("q") * width + column, return_inverse=True)
-    sums = np.zeros(len(cells), values.dtype)
-    with np.errstate(all="ignore"):
-        np.add.at(sums, slot, values)
-    return np.searchsorted(cells, np.arange(count + 1) * width), cells % width, sums
-
-
 def label_column(y: Any) -> tuple[Any, bool]:
     """y in one dimension, and whether it came as a matrix of one column."""
-    if _is(y, "pandas", "DataFrame") and y.shape[1] == 1:
+    if is_a(y, "pandas", "DataFrame") and y.shape[1] == 1:
         return y.iloc[:, 0], True
-    if _is(y, "polars", "DataFrame") and y.width == 1:
+    if is_a(y, "polars", "DataFrame") and y.width == 1:
         return y.to_series(), True
-    if _is(y, "pandas", "Series") or _is(y, "polars", "Series"):
+    if is_a(y, "pandas", "Series") or is_a(y, "polars", "Series"):
         return y, False
-    if _is(y, "numpy.ma", "MaskedArray") and y.mask.any():
-        y = _numpy().array(y.tolist(), dtype=object)
+    if is_arrow_table(y) and y.num_columns == 1:
+        return label_column(y.column(0))[0], True
+    if getattr(y, "null_count", 0) or (is_a(y, "numpy.ma", "MaskedArray") and y.mask.any()):
+        y = _numpy().array(y.to_pylist() if hasattr(y, "to_pylist") else y.tolist(), dtype=object)
     y = _numpy().asarray(y)
     if y.ndim != 1 and y.shape[1:] != (1,):
         raise InputError(f"y should be a 1d array of labels, one per row, not of shape {y.shape}.")
@@ -250,7 +127,7 @@ def factorize(y: Any) -> tuple[list[Any], Ints | None, str | None]:
     Where only Python can tell the labels apart, it returns them all and no indices.
     """
     np = _numpy()
-    if _is(y, "pandas", "Series"):
+    if is_a(y, "pandas", "Series"):
         if y.isna().any():
             return y.astype(object).where(y.notna(), None).tolist(), None, None
         if y.dtype.kind not in NUMBER_KINDS:
@@ -261,7 +138,7 @@ def factorize(y: Any) -> tuple[list[Any], Ints | None, str | None]:
                 return y.tolist(), None, None
             return distinct.tolist(), _flat(ranks[codes], "i"), "O"
         y = y.to_numpy(dtype=getattr(y.dtype, "numpy_dtype", None))
-    elif _is(y, "polars", "Series"):
+    elif is_a(y, "polars", "Series"):
         polars = sys.modules["polars"]
         if not y.null_count() and y.dtype in (polars.String, polars.Categorical, polars.Enum):
             distinct = y.unique().cast(polars.String).sort().to_list()
@@ -270,7 +147,9 @@ def factorize(y: Any) -> tuple[list[Any], Ints | None, str | None]:
         if y.null_count() or not (y.dtype.is_numeric() or y.dtype == polars.Boolean):
             return y.to_list(), None, None
         y = y.to_numpy()
-    if y.dtype.kind not in NUMBER_KINDS or not len(y):
+    if y.dtype.kind == "M":
+        return list(y), None, None
+    if y.dtype.kind not in NUMBER_KINDS or not len(y) or y.dtype.char == "g":
         return y.tolist(), None, "O" if y.dtype == object else None
     low, high = y.min(), y.max()
     is_high = y == high

@@ -28,10 +28,17 @@ NOT_SEQUENCES = (str, bytes, bytearray, Set, Mapping)
 class Data(NamedTuple):
     rows: Rows
     as_arrays: bool = False  # results go back as NumPy arrays
-    names: list[str] | None = None
+    names: list[Any] | None = None  # of the columns of a frame or a file
     open_width: bool = False  # the rows do not say how many columns there are
     schema: Schema | None = None
     new_names: list[str] | None = None  # keys of dict rows that took the next columns
+
+    @property
+    def telling_names(self) -> list[str] | None:
+        """The names as text, unless they only count the columns, as those of a bare frame do."""
+        if self.names is None or self.names == list(range(len(self.names))):
+            return None
+        return list(map(str, self.names))
 
 
 RecordReader = Callable[[Mapping[str, Any]], dict[int, float]]
@@ -62,7 +69,7 @@ def read_rows(
         raise no_features(rows.count)
     check_size(rows.count, MAX_ROWS, "rows", "Pass them to partial_fit in batches.")
     check_size(rows.inputs, MAX_COLUMNS, "columns", "Number the columns without gaps.")
-    if exact and not rows.is_exact:
+    if exact and ((data.as_arrays and rows.is_sparse) or not rows.is_exact):
         values = [_number(v, rows.locate(at), exact) for at, v in enumerate(rows.values)]
         data = data._replace(rows=rows.but(values=values))
     return data
@@ -92,7 +99,7 @@ def _read_any(X: Any, reading: Reading) -> Data:
         names = schema.feature_names if schema and schema.names_matter else None
         return Data(X.rows, False, names, X.rows.is_sparse, schema)
     if foreign.is_foreign(X):
-        found, names = foreign.read_matrix(X)
+        found, names = foreign.read_matrix(X, reading.exact)
         data = Data(found) if isinstance(found, Rows) else _read_iterable(found, reading)
         return data._replace(as_arrays=True, names=names)
     if isinstance(X, NOT_SEQUENCES):
@@ -217,6 +224,7 @@ def _numbers(cells: list[Any], row: int, columns: Iterable[int], exact: bool) ->
 
 
 def _number(cell: Any, place: tuple[int, int], exact: bool) -> float:
+    cell = cell if is_real(cell) else foreign.as_nested_lists(cell)
     where = "at row {}, column {}".format(*place)
     if not is_real(cell):
         if isinstance(cell, (str, bytes)):

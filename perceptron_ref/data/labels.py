@@ -6,22 +6,27 @@ import struct
 import warnings
 from array import array
 from collections.abc import Iterable
+from contextlib import suppress
 from math import isfinite
 from typing import Any, NamedTuple
 
 from ..support.buffers import Ints
-from ..support.checks import is_real
+from ..support.checks import is_real, is_truth_value
 from ..support.errors import (
     DataConversionWarning,
     InputError,
     InputTypeError,
     LabelError,
     Option,
+    also_scikit_learns,
     brief,
 )
 from ..support.limits import MAX_CLASSES, check_size
 from . import foreign
+from .frames import is_a
 from .inputs import NOT_SEQUENCES
+
+PLAIN = (str, int, float, bool)
 
 
 class Labels(NamedTuple):
@@ -57,7 +62,7 @@ def read_labels(y: Any, count: int | None, name: str = "y") -> Labels:
         found = [label for (label,) in found] if was_column else found
     if was_column:
         message = "A column-vector y was passed when a 1d array was expected. It was flattened."
-        warnings.warn(message, DataConversionWarning, stacklevel=4)
+        warnings.warn(also_scikit_learns(DataConversionWarning, message), stacklevel=5)
     length = len(found if codes is None else codes)
     if count is not None and length != count:
         raise InputError(
@@ -76,22 +81,36 @@ def read_labels(y: Any, count: int | None, name: str = "y") -> Labels:
 
 
 def _factorize(y: list[Any], name: str, dtype: str | None) -> Labels:
-    try:
+    distinct = None
+    with suppress(TypeError):
         distinct = list(set(y))
-    except TypeError:
-        row = next((i for i, label in enumerate(y) if not getattr(label, "__hash__", None)), 0)
-        raise InputTypeError(
-            f"{name} has {brief(y[row])} at row {row}. Give one number or text per row."
-        ) from None
-    # Sorting now, where it works, saves a second pass over the rows.
-    if set(map(type, distinct)) in ({str}, {int}, {float}, {bool}):
-        distinct.sort()
+    if distinct is not None and set(map(type, distinct)) in ({str}, {int}, {float}, {bool}):
+        distinct.sort()  # which saves a second pass over the rows
     else:
+        # Two tensors of one value are two keys of a dict, so each label is unwrapped first.
+        y = [
+            label if type(label) in PLAIN else _plain(label, row, name)
+            for row, label in enumerate(y)
+        ]
         distinct = list(dict.fromkeys(y))  # in order of appearance, for the error messages
     index = {label: code for code, label in enumerate(distinct)}
-    plain = [foreign.as_nested_lists(label) for label in distinct]  # unwraps NumPy scalars
     codes = struct.pack(f"{len(y)}i", *map(index.__getitem__, y))  # quicker than array() itself
-    return Labels(plain, array("i", codes), dtype)
+    return Labels(distinct, array("i", codes), dtype)
+
+
+def _plain(label: Any, row: int, name: str) -> Any:
+    """The label as one of Python's own values, if it is one, and None if it is missing."""
+    plain = foreign.as_nested_lists(label)
+    try:
+        hash(plain)
+    except TypeError:
+        raise InputTypeError(
+            f"{name} has {brief(label)} at row {row}. Give one number or text per row."
+        ) from None
+    if is_a(plain, "numpy", "longdouble") and float(plain) == plain:
+        return float(plain)
+    is_itself = plain == plain  # pandas' NA gives NA, and a NaN or NaT False
+    return plain if is_truth_value(is_itself) and is_itself else None
 
 
 def kind_of(label: object) -> str:

@@ -15,17 +15,25 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..backends.state import Weights
 from ..data import foreign
 from ..data.labels import kind_of, read_labels
-from ..options import OF_THE_MACHINE, Settings, check_names
+from ..options import OF_THE_MACHINE, OPTIONS, Settings, check_names
 from ..presets import preset_options
+from ..support import checks
 from ..support.buffers import Buffer, copied
-from ..support.errors import ConvergenceWarning, InputError, Option, brief
+from ..support.errors import (
+    ConvergenceWarning,
+    InputError,
+    NotFittedError,
+    Option,
+    also_scikit_learns,
+    brief,
+)
 from ..support.limits import MAX_SAVED_COUNTS
 from ..support.progress import tell
 from ..training.examples import read_sample_weight
 from ..training.model import Fitted, Shortcuts
 from ..training.prediction import Predictor
 from ..training.single_rows import row_predictor
-from .sklearn_api import SklearnApi, not_fitted
+from .sklearn_api import SklearnApi
 
 if TYPE_CHECKING:
     from ..teaching.trace import Trace
@@ -69,14 +77,20 @@ class Estimator(SklearnApi):
         def __getattr__(self, option: str) -> Any: ...
 
     def _settings(self, **changes: Any) -> Settings:
-        return Settings(**{**self.get_params(), **changes})
+        return Settings(
+            **{**{name: value for name, value in vars(self).items() if name in OPTIONS}, **changes}
+        )
 
     def _model(self) -> Fitted:
         if self._fitted is None:
-            raise not_fitted(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+            raise also_scikit_learns(
+                NotFittedError,
+                f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.",
+            )
         return self._fitted
 
     def _holding(self: Self, model: Fitted) -> Self:
+        model.as_arrays |= self._is_clone
         vars(self)["_fitted"] = model
         return self
 
@@ -102,7 +116,8 @@ class Estimator(SklearnApi):
         if settings.verbose:
             tell(f"{passes:,} pass(es), with {updates:,} update(s) in the last\n")
         if updates and settings.keep == "last" and model.updates != settings.max_updates:
-            warning = ConvergenceWarning(
+            warning = also_scikit_learns(
+                ConvergenceWarning,
                 "Pass {:,}, the last, still made {:,} update(s). Raise {} or set {}. If the "
                 "classes overlap, use {}; if their boundary is curved, {}.",
                 passes,
@@ -118,10 +133,14 @@ class Estimator(SklearnApi):
     def _trace(self, updates_only: bool, **arguments: Any) -> Trace:
         from ..teaching.trace import Trace  # few programs need it, so the rest start sooner
 
-        kind, options = type(self), {**self.get_params(), "keep": "last"}
-        return Trace(
-            self._settings(), arguments, updates_only, lambda model: kind(**options)._holding(model)
-        )
+        blank = {**self.__getstate__(), "keep": "last"}
+
+        def estimator_of(model: Fitted) -> Estimator:
+            estimator = object.__new__(type(self))
+            vars(estimator).update(blank)
+            return estimator._holding(model)
+
+        return Trace(self._settings(), arguments, updates_only, estimator_of)
 
     def predict(self, X: Any) -> Any:
         """The class of each row."""
@@ -174,6 +193,8 @@ class Estimator(SklearnApi):
 
         model = self._model()
         options = {n: v for n, v in self._settings().given.items() if n not in OF_THE_MACHINE}
+        if not isinstance(options["random_state"], int):  # so that the run can be repeated
+            options["random_state"] = self.random_state_
         with model.lock:
             write_model(path, self._kind, options, model)
 
@@ -240,6 +261,12 @@ class Estimator(SklearnApi):
     def margin_(self) -> float:
         """The margin that training used."""
         return self._model().margin
+
+    @property
+    def random_state_(self) -> int:
+        """The seed that training used: the given one, or the one that it drew."""
+        seed = self._model().seed
+        return checks.seed(self.random_state) if seed is None else seed
 
     @property
     def n_iter_(self) -> int:

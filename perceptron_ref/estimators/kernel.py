@@ -53,7 +53,7 @@ class KernelPerceptron(Estimator):
         multiclass: str = "argmax",
         class_weight: Mapping[Any, float] | str | None = None,
         scale: str | None = None,
-        random_state: int = 0,
+        random_state: Any = 0,
         backend: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,

@@ -48,7 +48,7 @@ class Perceptron(Estimator):
     scale : None, "standard" or "maxabs". Learned in fit, and applied before the expansion.
     degree : use all products of up to this many features.
     exact : compute with Fractions, where 0.1 means 1/10.
-    random_state : the seed for shuffling and starting weights.
+    random_state : the seed for shuffling and starting weights. None or a NumPy generator draws one.
     backend : "python", "c", or "auto" for C where it works. All give the same bits.
     n_jobs : the most threads. None uses the cores where they pay.
     verbose : show progress on standard error.
@@ -78,7 +78,7 @@ class Perceptron(Estimator):
         scale: str | None = None,
         degree: int = 1,
         exact: bool = False,
-        random_state: int = 0,
+        random_state: Any = 0,
         backend: str = "auto",
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -104,13 +104,20 @@ class Perceptron(Estimator):
         training = Training(settings, X, y, coef_init, intercept_init, sample_weight, classes)
         return self._adopt(training.fit(), settings)
 
-    def partial_fit(
+    @property
+    def partial_fit(self) -> Callable[..., Perceptron]:
+        """``partial_fit(X, y, classes=None, sample_weight=None)``: one more pass, over these rows.
+
+        If the first call names no `classes`, new ones may come at any time. With options that need
+        all the rows at once, only a fitted model has this method.
+        """
+        if self._fitted is None or self._is_clone:  # scikit-learn expects fit to add no method
+            online.check_can_start(vars(self))
+        return self._partial_fit
+
+    def _partial_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> Perceptron:
-        """Go on training with one pass over these rows, in the order given.
-
-        If the first call names no `classes`, new ones may come at any time.
-        """
         model = self._fitted
         if (
             model

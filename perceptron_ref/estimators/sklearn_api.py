@@ -2,25 +2,52 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any, ClassVar, TypeVar
 
 from ..options import check_names
-from ..support.errors import InputError, NotFittedError, brief
+from ..support.errors import InputError, brief
 
 Self = TypeVar("Self", bound="SklearnApi")
+TAKES_ANY_KEYWORD = 0x08  # a flag of code objects: the function has **keywords
 
 
 class SklearnApi:
-    """Options are the keyword-only parameters of __init__, which stores them unchanged."""
+    """Options are the parameters of __init__, which stores them unchanged."""
 
     _estimator_type = "classifier"
-    _defaults: ClassVar[dict[str, Any]]
+    _defaults: ClassVar[dict[str, Any]] = {}
+    _is_clone = False  # made by scikit-learn, whose tools expect more of it
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        own = getattr(cls.__init__, "__kwdefaults__", None)
-        cls._defaults = {**getattr(cls, "_defaults", {}), **(own or {})}
+        if "__init__" not in vars(cls):
+            return
+        function: Any = cls.__init__
+        while hasattr(function, "__wrapped__"):
+            function = function.__wrapped__
+        code = function.__code__  # inspect is slow to import
+        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        positional = zip(
+            reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())
+        )
+        defaults = {**dict(positional), **(function.__kwdefaults__ or {})}
+        inherited = cls._defaults if code.co_flags & TAKES_ANY_KEYWORD else {}
+        cls._defaults = {**inherited, **{name: defaults.get(name, ...) for name in names}}
+
+    def __sklearn_clone__(self: Self) -> Self:
+        """scikit-learn's tools train clones, and expect arrays of them whatever X was."""
+        from sklearn.base import clone
+
+        twin = type(self)(
+            **{
+                name: clone(value, safe=False)
+                for name, value in self.get_params(deep=False).items()
+            }
+        )
+        vars(twin)["_is_clone"] = True
+        if hasattr(self, "_metadata_request"):
+            twin._metadata_request = self.get_metadata_routing()
+        return twin
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Every option and its value."""
@@ -55,11 +82,12 @@ class SklearnApi:
         """Which extra arguments scikit-learn's meta-estimators may pass on."""
         from sklearn.utils.metadata_routing import MetadataRequest
 
-        if hasattr(self, "_metadata_request"):  # the name that sklearn.clone copies
+        if hasattr(self, "_metadata_request"):
             return self._metadata_request.__sklearn_clone__()
         request = MetadataRequest(owner=type(self).__name__)
         for method in ("fit", "partial_fit", "score"):
-            code = getattr(getattr(self, method, None), "__code__", None)
+            function = getattr(self, f"_{method}", None) or getattr(self, method, None)
+            code = getattr(function, "__code__", None)
             for name in code.co_varnames[3 : code.co_argcount] if code else ():
                 getattr(request, method).add_request(param=name, alias=None)
         return request
@@ -84,13 +112,3 @@ class SklearnApi:
     def set_score_request(self: Self, **aliases: Any) -> Self:
         """Ask meta-estimators for arguments of score."""
         return self._set_request("score", aliases)
-
-
-def not_fitted(message: str) -> NotFittedError:
-    """Where scikit-learn is loaded, the error is also its NotFittedError, which its tools catch."""
-    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
-    if theirs is None:
-        return NotFittedError(message)
-    members = {"__reduce__": lambda self: (not_fitted, self.args)}
-    error: NotFittedError = type("NotFittedError", (NotFittedError, theirs), members)(message)
-    return error

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from math import inf
 from operator import index
@@ -66,7 +67,12 @@ def real(name: str, value: Any, sign: str = "", exact: bool = False) -> float:
     raise refuse(name, value, f"a finite {sign} number" if sign else "a finite number")
 
 
-def seed(value: object) -> int:
-    if value is None:
-        raise refuse("random_state", value, "a whole number, so that the run can be repeated,")
-    return whole("random_state", value, 0, 2**64 - 1)
+def draws_seed(random_state: object) -> bool:
+    return random_state is None or hasattr(random_state, "standard_normal")  # NumPy's generators
+
+
+def seed(random_state: Any) -> int:
+    """The given whole number, or one drawn from a NumPy generator or, for None, the system."""
+    if not draws_seed(random_state):
+        return whole("random_state", random_state, 0, 2**64 - 1)
+    return int.from_bytes((random_state.bytes if random_state else os.urandom)(6), "little")

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
 
 
 class Option:
@@ -77,6 +80,10 @@ class NotFittedError(PerceptronError, ValueError, AttributeError):
     """A model was used before it was trained."""
 
 
+class NoSuchMethod(InputError, AttributeError):
+    """The options rule out a method, so hasattr() denies that it is there."""
+
+
 class BackendError(PerceptronError, RuntimeError):
     """The requested backend does not work here."""
 
@@ -89,7 +96,7 @@ class ConvergenceWarning(Message, UserWarning):
     """The last pass still made updates."""
 
 
-class DataConversionWarning(UserWarning):
+class DataConversionWarning(Message, UserWarning):
     """An input had an unusual shape and was reshaped."""
 
 
@@ -99,6 +106,23 @@ class NotFinite(Exception):
     def __init__(self, row: int) -> None:
         super().__init__(row)
         self.row = row
+
+
+Own = TypeVar("Own", bound=Message)
+
+
+def also_scikit_learns(kind: type[Own], template: str, *fields: object) -> Own:
+    """Where scikit-learn is loaded, this is also its error or warning of the same name."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), kind.__name__, None)
+    return (_both(kind, theirs) if theirs else kind)(template, *fields)
+
+
+@cache
+def _both(kind: type[Own], theirs: type) -> type[Own]:
+    def remake(self: Message) -> tuple[object, ...]:
+        return also_scikit_learns, (kind, self.template, *self.fields)
+
+    return type(kind.__name__, (kind, theirs), {"__reduce__": remake, "__module__": __name__})
 
 
 def brief(value: object, limit: int = 60) -> str:

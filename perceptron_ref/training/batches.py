@@ -117,6 +117,7 @@ def fit_stream(
 ) -> Fitted:
     if not callable(batches_of_pass):
         raise InputError("fit_stream needs a function that gives the (X, y) batches of one pass.")
+    settings = settings.seeded()
 
     def examples_of_pass(model: Fitted | None) -> Iterator[Examples]:
         return (read_examples(settings, X, y, None, model) for X, y in batches_of_pass())
@@ -176,6 +177,7 @@ def _pass_job(
 
 def fit_partitions(settings: Settings, each: EachPartition) -> Fitted:
     """Iterative parameter mixing (McDonald, Hall and Mann, 2010)."""
+    settings = settings.seeded()
     own: dict[int, Passes] = {}  # each partition shuffles on its own
 
     def everywhere(model: Fitted | None, job: Callable[[Examples, int], Any]) -> dict[int, Any]:

@@ -61,17 +61,8 @@ def check_columns(model: Fitted, data: Data) -> None:
             f"X has the key {brief(data.new_names[0])}, but the model was fitted on {known}. Use "
             "those."
         )
-    if model.names and data.names and data.names != model.names:
-        own, given = set(model.names), set(data.names)
-        strange = [name for name in data.names if name not in own]
-        missing = [name for name in model.names if name not in given]
-        problem = (
-            f"X lacks the columns {brief(missing)}" if missing
-            else f"X has the extra columns {brief(strange)}" if strange
-            else "X has its columns in another order"
-        )  # fmt: skip
-        cure = "Use read_csv(path, like=model)" if data.schema else "Use X[model.feature_names_in_]"
-        raise InputError(f"{problem}: the model was fitted on {brief(model.names)}. {cure}.")
+    if data.names:
+        _check_names(model, data)
     width = data.rows.inputs
     if width != model.inputs and not (
         data.open_width and (model.open_width or width < model.inputs)
@@ -81,6 +72,26 @@ def check_columns(model: Fitted, data: Data) -> None:
             f"X has {width} features, but {name} is expecting {model.inputs} features as input. "
             "Give the columns that it was fitted on."
         )
+
+
+def _check_names(model: Fitted, data: Data) -> None:
+    expected = model.names or list(map(str, range(len(data.names or ()))))
+    names = list(map(str, data.names or ()))
+    if names == expected:
+        return
+    own, given = set(expected), set(names)
+    # Where one side only counts its columns, other names mean nothing, but another order does.
+    if own != given and not (model.names and data.telling_names):
+        return
+    strange = [name for name in names if name not in own]
+    missing = [name for name in expected if name not in given]
+    problem = (
+        f"X lacks the columns {brief(missing)}" if missing
+        else f"X has the extra columns {brief(strange)}" if strange
+        else "X has its columns in another order"
+    )  # fmt: skip
+    cure = "Use read_csv(path, like=model)" if data.schema else "Give those, in that order"
+    raise InputError(f"{problem}: the model was fitted on {brief(expected)}. {cure}.")
 
 
 def read_examples(

@@ -33,7 +33,7 @@ class Training:
         sample_weight: Any = None,
         classes: Any = None,
     ) -> None:
-        self.settings = settings
+        self.settings = settings = settings.seeded()
         self.examples = examples = read_examples(settings, X, y, sample_weight)
         rows, labels = examples.rows, examples.labels
         if not rows.count:

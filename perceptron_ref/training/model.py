@@ -67,6 +67,7 @@ class Fitted(HoldsBuffers):
 
     backend_name = "python"
     last_pass_was_whole = True
+    seed: int | None = None
     updates = 0  # what a decaying rate and max_updates count
     counts: Sequence[Ints] = ()  # the updates by each training row, in parts that add up
 

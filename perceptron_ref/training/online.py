@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..backends.state import Log, Passes, Run
 from ..data.labels import read_labels
 from ..data.rows import RowStore
 from ..options import Settings
-from ..support.errors import InputError, Option, brief
+from ..support.errors import InputError, NoSuchMethod, Option, brief
 from .examples import Examples, read_examples
 from .fitting import is_one_against_rest, parts_classes
 from .model import Election, Fitted, Shortcuts, finite
@@ -20,17 +21,21 @@ from .runner import Runner, new_run
 from .single_rows import row_learner
 
 
-def needs_all_rows(settings: Settings) -> Option | None:
-    """An option, if there is one, with which partial_fit cannot start a model."""
+def check_can_start(options: Mapping[str, Any]) -> None:
+    """The options need not have been checked."""
     surveying = {
-        "keep": settings.keep == "pocket",
-        "order": settings.order != "cyclic",
-        "scale": settings.scale,
-        "margin": settings.margin == "auto",
-        "class_weight": settings.class_weight == "balanced",
+        "keep": str(options["keep"]) == "pocket",
+        "order": str(options["order"]) != "cyclic",
+        "scale": options["scale"] is not None,
+        "margin": str(options["margin"]) == "auto",
+        "class_weight": str(options["class_weight"]) == "balanced",
     }
-    found = (Option(name, getattr(settings, name)) for name, is_set in surveying.items() if is_set)
-    return next(found, None)
+    for name in filter(surveying.get, surveying):
+        raise NoSuchMethod(
+            "partial_fit cannot use {}, which needs all the data at once. Leave that option out, "
+            "or use fit or fit_stream.",
+            Option(name, options[name]),
+        )
 
 
 def learn(
@@ -46,6 +51,7 @@ def learn(
 
     A model that does not have this lock may be in use without it, so it is copied first.
     """
+    settings = settings if model else settings.seeded()
     examples = read_examples(settings, X, y, sample_weight, model)
     given = None if classes is None else read_labels(classes, None, "classes").classes
     if model is None:
@@ -70,12 +76,7 @@ def learn(
 
 
 def _start(examples: Examples, classes: list[Any] | None) -> Fitted:
-    if option := needs_all_rows(examples.settings):
-        raise InputError(
-            "partial_fit cannot use {}, which needs all the data at once. Leave that option out, "
-            "or use fit or fit_stream.",
-            option,
-        )
+    check_can_start(vars(examples.settings))
     model = blank_model(
         examples, classes or examples.labels.classes, None, open_classes=not classes
     )

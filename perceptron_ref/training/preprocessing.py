@@ -78,8 +78,8 @@ def blank_model(
     if not model.inputs:
         raise no_features(data.rows.count)
     model.as_arrays, model.open_width, model.schema = data.as_arrays, data.open_width, data.schema
-    model.names = data.new_names or data.names
-    model.exact, model.keep = settings.exact, settings.keep
+    model.names = data.new_names or data.telling_names
+    model.exact, model.keep, model.seed = settings.exact, settings.keep, settings.random_state
     model.degree = 1 if settings.kernel else settings.degree
     model.intercept_step, model.backend_name = settings.intercept_step, examples.backend.name
     check_weight_count(expanded_width(model.inputs, model.degree, data.rows.count), model.vectors)

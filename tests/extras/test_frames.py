@@ -104,3 +104,75 @@ def test_penguins(run, write):
     out = run("train data.csv --label species --missing drop --cv 5").out
     assert "11 row(s) with missing values dropped" in out
     assert float(out.split("Accuracy:")[2].split()[0]) > 0.97
+
+
+def dask_frame(frame):
+    return pytest.importorskip("dask.dataframe").from_pandas(frame, npartitions=2)
+
+
+def arrow_table(frame):
+    return pytest.importorskip("pyarrow").Table.from_pandas(frame)
+
+
+@pytest.mark.parametrize(
+    ("convert", "names"),
+    [
+        (dask_frame, NAMES),
+        (arrow_table, NAMES),
+        (lambda frame: arrow_table(frame).to_batches()[0], NAMES),
+        *(
+            (pd.DataFrame, names)
+            for names in ([0, 1, 2, 3], [3, 2, 1, 0], [2019, 2020, 5, 6], ["a", 1, 2.5, "d"])
+        ),
+    ],
+)
+def test_reversed_columns_are_refused(convert, names):
+    frame = pd.DataFrame(X, columns=names)
+    model = Perceptron(max_iter=2).fit(convert(frame), Y)
+    assert (
+        model.predict(convert(frame)).tolist()
+        == Perceptron(max_iter=2).fit(X, Y).predict(X).tolist()
+    )
+    assert hasattr(model, "feature_names_in_") == (names != [0, 1, 2, 3])
+    with pytest.raises(InputError, match="another order"):
+        model.predict(convert(frame.iloc[:, ::-1]))
+
+
+def test_a_bare_frame_goes_by_position():
+    named, bare = (
+        Perceptron(max_iter=2).fit(PANDAS, Y),
+        Perceptron(max_iter=2).fit(pd.DataFrame(X), Y),
+    )
+    assert named.predict(pd.DataFrame(X)).tolist() == bare.predict(PANDAS).tolist()
+
+
+def test_what_is_missing_or_no_number_gets_our_error():
+    pa = pytest.importorskip("pyarrow")
+    rows, gap = [[0], [1], [2]], ["a", None, "b"]
+    coded = pa.array(gap).dictionary_encode()
+    for y in (
+        ["a", pd.NA, "b"],
+        np.array([0, pd.NA, 1]),
+        [pd.Timestamp(0), pd.NaT, pd.Timestamp(1)],
+        coded,
+        pa.chunked_array([coded]),
+        list(pa.array(gap)),
+    ):
+        with pytest.raises(InputError, match=r"missing label.* at row 1"):
+            Perceptron().fit(rows, y)
+    for table, words in (
+        (POLARS.lazy(), "collect"),
+        (
+            pa.table({"a": [1, 2, 3], "t": pa.array([1, 2, 3], pa.timestamp("s"))}),
+            r"Column 1 of X \('t'\)",
+        ),
+        (pa.table({"a": pa.array([1, None, 3]).dictionary_encode()}), "NaN at row 1, column 0"),
+    ):
+        with pytest.raises(InputError, match=words):
+            Perceptron().fit(table, [0, 1, 0])
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, arrow_table])
+def test_exact_keeps_large_integers(convert):
+    frame = convert(pd.DataFrame({"a": [2**62 + 1, -1], "b": [0.1, 0.0]}))
+    assert str(Perceptron(exact=True, max_iter=1).fit(frame, [1, 0]).coef_[0][0]) == str(2**62 + 1)

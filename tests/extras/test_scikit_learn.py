@@ -1,10 +1,12 @@
 import pickle
+import sys
+import warnings
 
 import numpy as np
 import pytest
 from cases import bits, fitted_bits, make
 
-from perceptron_ref import KernelPerceptron, NotFittedError, Perceptron, datasets, read_csv
+from perceptron_ref import PRESETS, KernelPerceptron, NotFittedError, Perceptron, datasets, read_csv
 
 sklearn = pytest.importorskip("sklearn")
 
@@ -30,14 +32,15 @@ ARGMAX_STOPS_SHORT = {"check_class_weight_classifiers"}
     [
         (Perceptron, {}, ARGMAX_STOPS_SHORT),
         (Perceptron, {"multiclass": "ovr"}, set()),
+        (Perceptron, PRESETS["practical"].options, set()),
         (KernelPerceptron, {}, set()),
     ],
 )
 def test_check_estimator(backend, estimator, options, exempt):
     passes = {"max_iter": 3 if estimator is KernelPerceptron else 20} if backend == "python" else {}
-    results = check_estimator(estimator(backend=backend, **passes, **options), on_fail=None)
+    results = check_estimator(estimator(backend=backend, **{**passes, **options}), on_fail=None)
     failed = {result["check_name"] for result in results if result["status"] == "failed"}
-    assert failed == WEIGHT_IS_A_STEP | exempt
+    assert failed == {result["check_name"] for result in results} & (WEIGHT_IS_A_STEP | exempt)
     assert len(results) > 50
 
 
@@ -116,3 +119,55 @@ def test_what_read_csv_gives_goes_into_scikit_learn(write):
     table = read_csv(write(csv_text(*datasets.iris())))
     for model in (Perceptron.preset("practical"), linear_model.LogisticRegression(max_iter=999)):
         assert model_selection.cross_val_score(model, *table, error_score="raise").mean() > 0.9
+
+
+@estimators
+def test_their_tools_take_lists(estimator):
+    rows, y, model = X.tolist(), Y.tolist(), estimator(max_iter=3, keep="average")
+    calibrated = calibration.CalibratedClassifierCV(model, cv=3)
+    assert bits(calibrated.fit(rows, y).predict_proba(rows)) == bits(
+        calibrated.fit(X, Y).predict_proba(X)
+    )
+    assert model_selection.TunedThresholdClassifierCV(model, cv=3).fit(rows, y).score(rows, y) > 0.8
+    scores = model_selection.cross_val_predict(model, rows, y, method="decision_function")
+    assert metrics.roc_auc_score(y, scores) > 0.9
+    assert (
+        model_selection.cross_val_score(
+            model, rows, y, scoring="roc_auc", error_score="raise"
+        ).min()
+        > 0.8
+    )
+
+
+class Slow(Perceptron):
+    def __init__(self, rate=0.5, *, passes=2):
+        super().__init__(eta0=rate, max_iter=passes)
+        self.rate, self.passes = rate, passes
+
+
+class Noted(Perceptron):
+    def __init__(self, note="", **options):
+        super().__init__(**options)
+        self.note = note
+
+
+def test_a_subclass_with_its_own_parameters(write):
+    expected = Perceptron(eta0=0.25, max_iter=2).fit(X, Y)
+    for model in (Slow(0.25), Noted("a", eta0=0.25, max_iter=2)):
+        twin = base.clone(model).fit(X, Y)
+        assert (twin.get_params(), fitted_bits(twin)) == (model.get_params(), fitted_bits(expected))
+        trace = twin.trace(X, Y)
+        assert trace.model_at(trace[-1]).score(X, Y) == expected.score(X, Y)
+        twin.save("model.json")
+    assert repr(Slow(0.25)) == "Slow(rate=0.25)"
+
+
+@pytest.mark.parametrize(
+    ("kind", "y"), [("ConvergenceWarning", Y), ("DataConversionWarning", Y[:, None])]
+)
+def test_a_filter_on_their_warning_catches_ours(kind, y):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", getattr(sklearn.exceptions, kind))
+        with pytest.raises(getattr(sys.modules["perceptron_ref"], kind)) as caught:
+            Perceptron(max_iter=1).fit(X, y)
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)

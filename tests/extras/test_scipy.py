@@ -73,3 +73,8 @@ def test_damaged_structures_never_reach_c(name):
         except InputError:
             refused += 1
     assert refused > 20
+
+
+def test_exact_keeps_large_integers():
+    model = Perceptron(exact=True, max_iter=1).fit(sparse.csr_array([[2**62 + 1], [-1]]), [1, 0])
+    assert str(model.coef_[0][0]) == str(2**62 + 1)

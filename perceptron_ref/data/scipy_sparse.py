@@ -1,0 +1,116 @@
+"""SciPy's sparse matrices as checked and sorted rows, which C can trust."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from ..support.errors import InputError, InputTypeError
+from ..support.limits import MAX_COLUMNS, MAX_ROWS, check_size
+from .frames import NUMBER_KINDS
+
+
+def _numpy() -> Any:
+    return sys.modules["numpy"]  # SciPy has imported it
+
+
+def _malformed(problem: str) -> InputError:
+    return InputError(f"The sparse matrix X is malformed: {problem}. Build it again.")
+
+
+def _indices(X: Any, name: str) -> Any:
+    indices = _numpy().asarray(getattr(X, name))
+    if indices.ndim != 1 or indices.dtype.kind != "i":
+        raise _malformed(f"its {name} is not a vector of integers")
+    return indices
+
+
+def _check_range(indices: Any, limit: int) -> None:
+    for extreme in (indices.min(), indices.max()) if len(indices) else ():
+        if not 0 <= extreme < limit:
+            raise _malformed(f"it has the index {extreme}, outside 0 to {limit - 1}")
+
+
+def _check_compressed(X: Any, major: int) -> tuple[Any, Any]:
+    starts, indices = _indices(X, "indptr"), _indices(X, "indices")
+    if len(starts) != major + 1 or starts[0] != 0 or (starts[1:] < starts[:-1]).any():
+        raise _malformed(f"its indptr is not {major + 1} ascending offsets from 0")
+    if not starts[-1] <= len(indices) == len(X.data):
+        raise _malformed("its indptr, indices and data differ in length")
+    return starts, indices[: starts[-1]]
+
+
+def _check_structure(X: Any) -> None:
+    """SciPy's own conversions trust the structure, and can crash on a damaged one."""
+    count, width = X.shape
+    dimensions = {"csr": 1, "csc": 1, "coo": 1, "lil": 1, "dia": 2, "bsr": 3}.get(X.format)
+    if dimensions and getattr(X.data, "ndim", None) != dimensions:
+        raise _malformed("its data has the wrong shape")
+    if X.format == "csc":
+        _check_range(_check_compressed(X, width)[1], count)
+    elif X.format == "bsr":
+        tall, wide = X.data.shape[1:]
+        if not tall * wide or count % tall or width % wide:
+            raise _malformed("its blocks do not fit its shape")
+        _check_range(_check_compressed(X, count // tall)[1], width // wide)
+    elif X.format == "coo":
+        if not len(_indices(X, "row")) == len(_indices(X, "col")) == len(X.data):
+            raise _malformed("its row, col and data differ in length")
+        _check_range(X.row, count)
+        _check_range(X.col, width)
+    elif X.format == "lil":
+        if len(X.rows) != count or list(map(len, X.rows)) != list(map(len, X.data)):
+            raise _malformed("its rows and data differ in length")
+    elif X.format == "dia" and not len(set(_indices(X, "offsets"))) == len(X.offsets) == len(
+        X.data
+    ):
+        raise _malformed("its offsets do not match its diagonals")
+
+
+def read_sparse(X: Any) -> tuple[int, int, Any, Any, Any]:
+    """The rows and columns, and as in CSR the arrays of starts, columns and values."""
+    if len(X.shape) != 2:
+        raise InputError(
+            f"X must have 2 dimensions, but its shape is {X.shape}. Reshape your data."
+        )
+    if X.dtype.kind not in NUMBER_KINDS:
+        raise InputTypeError(f"X holds {X.dtype} values. Complex data not supported: use floats.")
+    count, width = map(int, X.shape)
+    check_size(count, MAX_ROWS, "rows", "Pass them to partial_fit in batches.")
+    check_size(width, MAX_COLUMNS, "columns", "Number the columns without gaps.")
+    _check_structure(X)
+    np = _numpy()
+    try:
+        csr = X.tocsr()
+    except (ValueError, TypeError, IndexError, OverflowError) as error:
+        raise _malformed(str(error)) from None
+    starts, columns = _check_compressed(csr, count)
+    values = csr.data[: len(columns)]
+    filled = starts[:-1] < starts[1:]
+    firsts, lasts = columns.take(starts[:-1][filled]), columns.take(starts[1:][filled] - 1)
+    if X.format == "coo" and len(values) != len(X.data):
+        starts, columns, values = _merge_repeats(X.row, X.col, X.data, count, width)
+    elif _descents(columns) == np.count_nonzero(firsts[1:] <= lasts[:-1]):
+        _check_range(np.concatenate([firsts, lasts]), width)
+    else:
+        _check_range(columns, width)
+        row_of = np.repeat(np.arange(count), np.diff(starts))
+        starts, columns, values = _merge_repeats(row_of, columns, values, count, width)
+    return count, width, starts, columns, values
+
+
+def _descents(columns: Any) -> int:
+    """How often an index is not above the one before. In sorted rows, only where a row starts."""
+    step = 2**17  # a piece at a time stays in the cache
+    pieces = (columns[start : start + step + 1] for start in range(0, len(columns), step))
+    return sum(_numpy().count_nonzero(piece[1:] <= piece[:-1]) for piece in pieces)
+
+
+def _merge_repeats(row: Any, column: Any, values: Any, count: int, width: int) -> Any:
+    """Sorts the cells, and adds repeated ones in their stored order and type, as toarray() does."""
+    np = _numpy()
+    cells, slot = np.unique(row.astype("q") * width + column, return_inverse=True)
+    sums = np.zeros(len(cells), values.dtype)
+    with np.errstate(all="ignore"):
+        np.add.at(sums, slot, values)
+    return np.searchsorted(cells, np.arange(count + 1) * width), cells % width, sums
