@@ -62,6 +62,20 @@ INLINE double rounded(uint64_t digits, int64_t power, int is_cut, const pr_power
     return result;
 }
 
+/* The same from the power's high word alone, for a result that is known to be normal. That leaves
+ * one number in some hundreds in doubt. */
+INLINE double rounded_quickly(uint64_t digits, const pr_power *ten) {
+    int shift = leading_zeros(digits | 1);
+    uint64_t low, high = multiply(digits << shift, ten->high, &low), top = high >> 63;
+    high += high & (top - 1); /* now with 11 spare bits, and short by less than 4 */
+    if (!digits || (high & 0x7ff) - (0x400 - 3) <= 3) return NAN;
+    uint64_t exponent = (uint64_t)(ten->exponent - shift + 62 + EXPONENT_BIAS) + top;
+    uint64_t bits = (exponent << FRACTION_BITS) + ((high >> 10) + 1) / 2;
+    double result;
+    memcpy(&result, &bits, sizeof result);
+    return result;
+}
+
 /* The same for all the digits from `p` to `stop`, which may have a point among them. */
 OUTLINE double rounded_long(cursor p, cursor stop, int64_t power, const pr_power *powers) {
     uint64_t digits = 0;
@@ -164,7 +178,8 @@ INLINE int read_decimal(cursor p, cursor stop, uint8_t point, const pr_power *po
         } else {
             uint64_t high = last_digits(stop - 8, MAX(more - 8, 0));
             others |= bytes_above_nine(high);
-            value = rounded(digits + eight_digits(high) * 100000000, -decimals, 0, powers);
+            value = rounded_quickly(digits + eight_digits(high) * 100000000,
+                                    powers + PR_MOST_POWER - decimals);
         }
         if (others || value != value) return 0;
     }
