@@ -94,6 +94,8 @@ def test_ordinary_files_never_reach_the_python_parsers(monkeypatch, write):
     assert table.X[1][:2] == [1.5, 2.0**53]
     assert read_csv(write(" 1  2 a\n-1 2 b \n" * 9), backend="c").X[1] == [-1, 2]
     assert read_svmlight(write("1 qid:1 2:0.5 # a\n\n-1\n"), backend="c").X == [{1: 0.5}, {}]
+    arff = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n1.5,a\n2,b\n"
+    assert read_csv(write(arff), backend="c") == ([[1.5], [2]], ["a", "b"])
     with pytest.raises(TypeError):
         read_csv(write(rows), backend="python")
 

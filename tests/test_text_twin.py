@@ -10,7 +10,8 @@ from array import array
 import fuzz
 import pytest
 
-from perceptron_ref.backends.bulk import Bulk, CsvForm, LineForm, choose_bulk
+from perceptron_ref.backends.bulk import Bulk, CsvForm, LineForm
+from perceptron_ref.backends.bulk_choice import choose_bulk
 from perceptron_ref.data.coded import coded
 
 

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..data.coded import Coded
 from ..support.buffers import Buffer, Floats, Ints, view
-from . import choose_backend
 
 Item = TypeVar("Item")
 
@@ -133,12 +132,3 @@ class Bulk:
                 part.extend(more)
             whole = whole or list(piece)
         return [*whole]
-
-
-def choose_bulk(backend: str, threads: int) -> Bulk:
-    """`threads` is a limit, or 0 for the usable cores."""
-    if choose_backend(backend).name != "c":
-        return Bulk()
-    from .c.text import CBulk
-
-    return CBulk(threads)

@@ -7,7 +7,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 
 from .. import Table, replacing
-from ..backends.bulk import LineForm, choose_bulk
+from ..backends.bulk import LineForm
+from ..backends.bulk_choice import choose_bulk
 from ..estimators.base import Estimator
 from ..support.buffers import Floats, Ints
 from ..support.tables import Csv, printable

@@ -32,7 +32,9 @@ class Shortcut:
     def parsed(self, lines: Lines, room: Floats | None) -> Block | None:
         """The numbers go into `room`, if there is one."""
         dialect, data, count = self.shape.dialect, lines.data, rows_in(lines)
-        if dialect.rewrite or (dialect.delimiter == SPACES and not data.isascii()):
+        if dialect.rewrite and any(mark in data for mark in dialect.rewritten.encode() or b"\n"):
+            return None
+        if dialect.delimiter == SPACES and not data.isascii():
             return None  # Python strips the spaces of other scripts too
         cells = self.bulk.split_csv(data, count, self.form, room)
         if cells is None or self._may_have_other_lines(data, cells):

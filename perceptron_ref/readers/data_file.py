@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
-from ..backends.bulk import choose_bulk
+from ..backends.bulk_choice import choose_bulk
 from ..data.schema import Column, Schema
 from ..support.errors import InputError, InputTypeError, Message, Option, brief
 from ..training.model import Fitted

@@ -37,7 +37,9 @@ class Shelf:
         self._room = []
 
     def joined(self, parts: Sequence[Floats]) -> Floats | None:
-        """These parts as one, if they are just those that were taken."""
+        """These parts as one, if that needs no copy."""
+        if len(parts) == 1:
+            return parts[0]
         if not parts or [*map(id, parts)] != [id(given()) for given in self._given]:
             return None
         return retyped(memoryview(view(parts[0]).obj).cast("B"), "d")[: self._used]
