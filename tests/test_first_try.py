@@ -372,3 +372,13 @@ def test_no_escape_sequence_reaches_the_terminal(run, write):
         shown = "".join(run(line, status)[1:])
         assert "[31m" in shown
         assert shown.replace("\n", "").isprintable()
+
+
+def test_a_first_line_of_counts_and_classes_is_a_title():
+    found = read("3,3,fig,plum\n1,2,3,0\n4,5,6,1\n7,8,9,1\n")
+    assert (found.y, found.notes) == ([0, 1, 1], ["1 line(s) of title skipped"])
+
+
+def test_decimal_commas_do_not_pass_for_the_delimiter():
+    found = read("a;b;c;y\n" + "4,17;x;u;p\n5,58;x;u;q\n" * 3)
+    assert found.X[:2] == [[4.17, 1, 1], [5.58, 1, 1]]

@@ -166,4 +166,7 @@ def _fit(dialect: Dialect, head: str) -> float:
     numbers = sum(map(is_number, cells)) / max(len(cells), 1)
     # Blanks are also found inside cells, so they have to fit clearly better.
     splits_words = dialect.delimiter in (SPACES, WIDE_GAPS) and " " in head
-    return count / len(rows) + numbers - 0.25 * splits_words
+    # Commas that all turn out to be decimal marks are no delimiters.
+    with_comma = [cell for cell in cells if "," in cell] * (dialect.delimiter in ("\t", ";"))
+    explains_commas = bool(with_comma) and all(map(is_number, with_comma))
+    return count / len(rows) + numbers - 0.25 * splits_words + 0.5 * explains_commas

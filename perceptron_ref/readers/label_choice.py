@@ -74,13 +74,20 @@ def _flaw(tally: Tally) -> str | None:
 
 def _could_be_classes(tally: Tally) -> bool:
     numbers = _numbers(tally)
-    return len(numbers) <= FEW_CLASSES or (min(numbers) >= -1 and max(numbers) < 1.5 * len(numbers))
+    return len(numbers) <= FEW_CLASSES or _count_from_zero(numbers)
+
+
+def _count_from_zero(numbers: set[float]) -> bool:
+    return -1 <= min(numbers) <= 1 and max(numbers) < 1.5 * len(numbers)
 
 
 def _is_candidate(tally: Tally) -> bool:
-    if tally.is_cut or not 2 <= len(tally.values) <= tally.rows / 2 or _flaw(tally):
+    count, numbers = len(tally.values), _numbers(tally)
+    if tally.is_cut or not 2 <= count <= tally.rows / 2 or _flaw(tally):
         return False
-    return _could_be_classes(tally) and all(map(float.is_integer, _numbers(tally)))
+    if not all(map(float.is_integer, numbers)):
+        return False
+    return not numbers or _count_from_zero(numbers) or count <= min(FEW_CLASSES, tally.rows / 3)
 
 
 def _question(layout: Layout, doubt: str, candidates: dict[int, Tally]) -> FileFormatError:

@@ -41,10 +41,9 @@ def _labels(text: TextFile, layout: Layout) -> Iterator[str]:
 
     first, *others = last_cells(text.head) or [""]
     # A wrong guess cannot pass unseen, since the labels are counted.
-    is_name = not is_number(first) and all(map(is_number, others[:50]))
-    is_header = first not in others and (
-        layout.header is not None or is_name or folded(first) in LABEL_WORDS | LAST_NAMES
+    is_name = folded(first) in LABEL_WORDS | LAST_NAMES or (
+        not is_number(first) and bool(others) and all(map(is_number, others[:50]))
     )
-    if len(layout.sample) == 1 + len(others):  # the two heads have as many rows
-        is_header = False
+    is_extra = layout.header is not None and len(layout.sample) != 1 + len(others)
+    is_header = first not in others and (is_name or is_extra)
     return islice(chain.from_iterable(map(last_cells, text.blocks())), int(is_header), None)

@@ -195,8 +195,9 @@ def find_layout(
 ) -> Layout:
     """`known_names` are names that the caller expects a header to have."""
     records = dialect.sample(text.head, SAMPLE_ROWS)
-    declares_delimiter = int(bool(re.match(r'"?sep=.', text.head)))
-    del records[:declares_delimiter]
+    has_preface = not wanted and _is_preface(records)
+    is_declared = records and re.match(r'"?sep=.', text.head)
+    preface = records.pop(0).line if has_preface or is_declared else 0
     if not records:
         raise text.no_rows()
     body = _Body(records)
@@ -213,13 +214,26 @@ def find_layout(
             titles -= bool(header and titles and skipped == records[titles - 1].last_line)
     if not data:
         raise text.error("it has a header but no rows of data. Check that this is the right file.")
-    skipped = skipped or declares_delimiter
+    skipped = skipped or preface
     skipped += is_rule([*text.head.split("\n", skipped + 1), ""][skipped])
     width = max(body.width, filled_width(header or []))
     names = [clean(name) for name in (header or [])[:width]]
     sample = [record for record in data if len(record.cells) >= width and record.cells != header]
     names += [""] * (width - len(names))
-    return Layout(text, dialect, names, header, skipped, titles, sample)
+    return Layout(text, dialect, names, header, skipped, titles + has_preface, sample)
+
+
+def _is_preface(records: list[Record]) -> bool:
+    """As scikit-learn and TensorFlow write it: the counts of rows and features, and the classes."""
+    if len(records) < 2 or len(records[0].cells) < 4:
+        return False
+    (rows, features, *classes), below = records[0].cells, records[1].cells
+    has_counts = rows.isdecimal() and features == str(len(below) - 1)
+    return (
+        has_counts
+        and all(c[:1].isalpha() and not is_missing_number(c) for c in classes)
+        and all(map(is_number, below))
+    )
 
 
 def _header_index(
