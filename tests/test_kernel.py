@@ -1,12 +1,21 @@
 """The kernel perceptron."""
 
+import math
+
 import numpy as np
 import oracle
 import pytest
 from cases import KINDS, bits, fitted_bits, make
 from published import LI_HANG
 
-from perceptron_ref import InputError, KernelPerceptron, NumericOverflowError, Perceptron, datasets
+from perceptron_ref import (
+    BackendError,
+    InputError,
+    KernelPerceptron,
+    NumericOverflowError,
+    Perceptron,
+    datasets,
+)
 
 
 def test_li_hangs_counts(backend):
@@ -85,3 +94,44 @@ def test_gamma_means_what_it_does_in_scikit_learn(backend):
 def test_bad_options(backend, options):
     with pytest.raises(InputError, match=next(iter(options))):
         KernelPerceptron(backend=backend, **options).fit(*datasets.gate("xor"))
+
+
+def outcome_or_error(X, y, **options):
+    results = []
+    try:
+        model = KernelPerceptron(**options).fit(X, y)
+        results.append(fitted_bits(model))
+        results.append(list(model.predict(X * 5)))
+    except NumericOverflowError as error:
+        results.append(str(error))
+    return results
+
+
+def test_a_value_that_only_just_overflows(tuning):
+    """Its float32 estimate is finite, and a tiny coefficient keeps the sum small."""
+    options = {"kernel": "poly", "degree": 15, "gamma": 1.0, "coef0": 0, "eta0": 1e-12}
+    kinds = set()
+    for x in 18843309690.0 + 40 * np.arange(-20, 20):
+        expected = outcome_or_error([[x], [0.0]], [1, 0], backend="python", **options)
+        kinds.add(len(expected))
+        for path in tuning.paths:
+            tuning(path=path)
+            assert outcome_or_error([[x], [0.0]], [1, 0], backend="c", **options) == expected
+    assert kinds == {1, 2}
+
+
+def test_a_kernel_with_another_exp_is_not_used_for_rbf(monkeypatch):
+    from perceptron_ref.backends.c import kernel
+
+    assert kernel.has_pythons_exp()
+    model = KernelPerceptron(backend="c").fit(*datasets.gate("xor"))
+    monkeypatch.setattr(kernel, "has_pythons_exp", kernel.has_pythons_exp.__wrapped__)
+    monkeypatch.setattr(kernel, "exp", lambda x: math.exp(x) * (1 + 2**-52 * (-3 < x < -2.99)))
+    assert KernelPerceptron().fit(*datasets.gate("xor")).backend_ == "python"
+    assert KernelPerceptron(kernel="poly").fit(*datasets.gate("xor")).backend_ == "c"
+    for use in (
+        lambda: model.fit(*datasets.gate("xor")),
+        lambda: model.set_params(n_jobs=1).predict([[0, 0]]),
+    ):
+        with pytest.raises(BackendError, match="exp"):
+            use()

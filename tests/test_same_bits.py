@@ -1,6 +1,10 @@
 """The oracle, the reference and every C path agree to the bit."""
 
+import platform
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import golden
 import numpy as np
@@ -223,3 +227,49 @@ def test_each_backend_really_runs(monkeypatch):
 
 def test_the_golden_bits(backend):
     assert golden.differences(backend) == []
+
+
+@pytest.mark.parametrize("width", [400, 2000])
+def test_the_float64_bound_at_its_worst(tuning, width):
+    """Each small term is lost from left to right, and is kept in a lane of its own.
+
+    That puts the estimate off by nearly 40% of its bound, and the intercept lies in between.
+    """
+    row = np.r_[1.0, np.full(width - 1, 0.999 * 2.0**-53)]
+    start = {"coef_init": np.ones(width), "intercept_init": -1 - 2.0**-52, "classes": [0, 1]}
+    for _ in c_variants(tuning, [False]):
+        model = Perceptron(backend="c", max_iter=1).fit([row], [0], **start)
+        assert (model.mistakes_, model.predict([row, row])) == ([0], [0, 0])
+
+
+FLUSHED = """
+import ctypes, warnings
+from cases import fitted_bits, make
+from perceptron_ref import KernelPerceptron, Perceptron
+from perceptron_ref.backends.c.bridge import Tuning
+warnings.simplefilter("ignore")
+libm, state = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+libm.fegetenv(state)
+state[7] |= 0x8040  # flush results to zero, and take subnormal inputs as zero
+libm.fesetenv(state)
+assert float("1e-300") * 1e-10 == 0
+for seed, scale in enumerate([1e-154, 2e-154, 5e-154, 1e-153, 1e-19, 3e-19, 1e-34, 1e-36]):
+    X, y = make("normal", 40, 40, 2 + seed % 2, seed)
+    for Tuning.narrow in (False, True):
+        for model in (Perceptron(), KernelPerceptron(kernel="linear")):
+            results = []
+            for backend in ("python", "c"):
+                model.set_params(backend=backend, max_iter=3, fit_intercept=False).fit(X * scale, y)
+                results.append((fitted_bits(model), model.predict(X * scale).tolist()))
+            assert results[0] == results[1], (scale, model)
+"""
+
+
+@pytest.mark.skipif(
+    (platform.machine(), platform.libc_ver()[0]) != ("x86_64", "glibc"), reason="sets x86 flags"
+)
+def test_when_another_library_has_switched_on_flush_to_zero(write):
+    tests = str(Path(__file__).parent)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path.append({tests!r})" + FLUSHED], check=True
+    )

@@ -111,7 +111,7 @@ static double pack_row(const pr_kernel *kernel, const double *x, float *RESTRICT
     double length, unused;
     vd_sum_both(squares, squares, &length, &unused);
     const int gamma_is_tame = kernel->gamma > 1e-100 && kernel->gamma < 1e100;
-    return length < 1e30 && gamma_is_tame ? length + 1e-30 : NAN;
+    return length < 1e30 && gamma_is_tame ? length + 1e-26 : NAN;
 }
 
 static void pack_support(const pr_kernel *kernel, int64_t start, int64_t stop, void *block) {
@@ -231,7 +231,8 @@ static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RES
             value[r] *= base[r];
             error[r] *= reach[r];
         }
-    for (int r = 0; r < PANEL; r++) error[r] += 1e-250;
+    /* A value near overflow spoils the score, however small its coefficient is. */
+    for (int r = 0; r < PANEL; r++) error[r] = error[r] < 1e290 ? error[r] + 1e-250 : HUGE_VAL;
 }
 
 INLINE void add_to_panel(const panel *to, int64_t c, double coefficient,

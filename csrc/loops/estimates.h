@@ -4,6 +4,7 @@
 #define EPSILON 0x1p-53
 #define EPSILON32 0x1p-24
 #define SAFE 1e300 /* sums of terms whose sizes add up to less cannot overflow */
+#define FLUSHED 0x1p-960 /* covers subnormal sums, which another library may have made flush to 0 */
 
 typedef struct {
     double low, high;
@@ -55,7 +56,7 @@ INLINE interval estimate_dense(const double *w, double intercept, const double *
     add_product(vd_load_some(w + j, rest), vd_load_some(x + j, rest), &other_sum, &other_size);
     double total, total_size;
     vd_sum_both(vd_add(sum, other_sum), vd_add(size, other_size), &total, &total_size);
-    return interval_around(total, total_size * tolerance, total_size, intercept);
+    return interval_around(total, (total_size + FLUSHED) * tolerance, total_size, intercept);
 }
 
 /* The class with the highest lower end, leaving out `skipped`. `*clear` says whether it is

@@ -29,14 +29,27 @@ def _backend(name: str) -> Backend | str:
     return c
 
 
-def choose_backend(name: str, exact: bool = False) -> Backend:
+def _c_backend(kernel: str | None) -> Backend | str:
+    found = _backend("c")
+    if kernel == "rbf" and not isinstance(found, str):
+        from .c.kernel import has_pythons_exp
+
+        if not has_pythons_exp():
+            return (
+                "its exp() is not Python's, so RBF would give other bits. "
+                "Build it with the compiler that built Python."
+            )
+    return found
+
+
+def choose_backend(name: str, exact: bool = False, kernel: str | None = None) -> Backend:
     if exact and name == "c":
         template = "{} needs Python's fractions. Use {}."
         raise BackendError(template, Option("exact", True), Option("backend", "python"))
-    if name == "auto":
-        name = "python" if exact or isinstance(_backend("c"), str) else "c"
-    found = _backend(name)
+    found = _backend("python") if exact or name == "python" else _c_backend(kernel)
     if isinstance(found, str):
+        if name == "auto":
+            return choose_backend("python")
         raise BackendError(f'The backend "c" is not available: {found}')
     return found
 

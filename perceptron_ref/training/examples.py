@@ -97,7 +97,7 @@ def _check_names(model: Fitted, data: Data) -> None:
 def read_examples(
     settings: Settings, X: Any, y: Any, sample_weight: Any = None, model: Fitted | None = None
 ) -> Examples:
-    backend = choose_backend(settings.backend, settings.exact)
+    backend = choose_backend(settings.backend, settings.exact, settings.kernel)
     data = read_for(model, X, settings.exact)
     rows = data.rows
     labels = read_labels(y, rows.count)

@@ -27,8 +27,10 @@ class Predictor:
 
     def __init__(self, model: Fitted, settings: Settings) -> None:
         self.model = model
-        self.backend, self.threads = choose_backend(settings.backend, model.exact), settings.threads
-        self.tie_is_high = settings.tie_is_high
+        self.backend = choose_backend(
+            settings.backend, model.exact, model.kernel.kind if model.kernel else None
+        )
+        self.threads, self.tie_is_high = settings.threads, settings.tie_is_high
         self._kept = -1, model.weights  # the visits at which they were worked out, and the weights
 
     @property

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from array import array
+from functools import cache
+from math import exp
 from typing import Any
 
 from ...data.rows import Rows
@@ -172,3 +174,12 @@ def predict_by_kernel(
     cost = _estimate_cost(support.count, rows.width)
     linear.score_all(lib.pr_predict, rows_struct(rows, dense=True), model, out, cost, threads)
     return out
+
+
+@cache
+def has_pythons_exp() -> bool:
+    """Libraries differ in the last bit of exp for about one value in a thousand, or more."""
+    values = array("d", (k / 600 for k in range(2**14)))
+    origin = Rows(array("d", (0.0,)), 1, 1)
+    found = similarities(Rows(values, len(values), 1), origin, Kernel("rbf"), threads=1)
+    return list(found) == [exp(-(x * x)) for x in values]

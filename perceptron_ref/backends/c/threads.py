@@ -6,6 +6,7 @@ Threads live for one call only, which makes a fork safe at any other time.
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from threading import Lock, Thread
 from typing import Any
@@ -17,7 +18,8 @@ from .bridge import WORK_PER_CALL, Tuning, space
 def thread_count(threads: int, work: int) -> int:
     """How many threads pay for this work. `threads` is a limit, or 0 for the usable cores."""
     useful = work // Tuning.work_per_thread
-    if useful < 2:
+    # If this thread flushes subnormal numbers to 0, a new one may not, and would round otherwise.
+    if useful < 2 or not sys.float_info.min / 2:
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(useful, threads or cores or 1, 4 * (cores or 1))
