@@ -41,6 +41,16 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
     X(int64_t, return, advance,                                                                   \
       (pr_run * run, int64_t max_visits, int64_t max_updates, void *space),                       \
       (run, max_visits, max_updates, space))                                                      \
+    X(void, , first_order, (int32_t * order, int64_t count, int64_t seed), (order, count, seed))  \
+    X(void, , next_order, (const int32_t *first, int32_t *order, int64_t count),                  \
+      (first, order, count))                                                                      \
+    X(void, , skip_rows,                                                                          \
+      (const int32_t *order, int64_t count, const uint8_t *skipped, int32_t *out),                \
+      (order, count, skipped, out))                                                               \
+    X(void, , measure_weights, (const pr_run *run, pr_penalty *state), (run, state))              \
+    X(void, , fold_scale, (const pr_run *run, pr_penalty *state), (run, state))                   \
+    X(int64_t, return, advance_with_penalty,                                                      \
+      (pr_run * run, pr_penalty * state, int64_t stop, void *space), (run, state, stop, space))   \
     X(void, , copy_vectors,                                                                       \
       (const double *from, int64_t from_stride, double *to, int64_t to_stride, int64_t width,     \
        int64_t vectors),                                                                          \

@@ -65,6 +65,12 @@ typedef struct {
     double *lengths;      /* squared length of each narrow row */
 } pr_kernel;
 
+/* Bounds on the sum of -t*score over the mistakes of a run with one weight vector. */
+typedef struct {
+    double low, high;
+    double intercept; /* a copy, which waits with the real weights for pending updates */
+} pr_loss;
+
 typedef struct {
     pr_rows rows;
     const int32_t *targets;
@@ -86,8 +92,10 @@ typedef struct {
     int64_t *mistakes; /* receives the updates of each pass that ends */
     int64_t passes_ended, passes_room;
 
-    void *narrow;        /* NULL, or the rows as pr_narrow wrote them */
-    int64_t close_calls; /* counts the scores that their first estimate did not settle */
+    void *narrow;          /* NULL, or the rows as pr_narrow wrote them */
+    int64_t close_calls;   /* counts the scores that their first estimate did not settle */
+    int32_t shares_narrow; /* they were written for no class, so that all may use them; no margin */
+    pr_loss *loss;         /* NULL, or added to */
 
     /* For a kernel perceptron only. */
     pr_kernel *kernel;
@@ -106,6 +114,16 @@ typedef struct {
     pr_weights lag;          /* with these two, pr_predict_row uses the mean of the weights */
     const int64_t *visits;
 } pr_model;
+
+/* What Model and Rule in reference_sklearn.py have beside the weights and a pr_rule. */
+typedef struct {
+    double alpha, l1_share;
+    int32_t shrinks, truncates;
+    int32_t measures; /* without it `squares`, `sizes` and `objective` mean nothing */
+    double scale, squares, sizes, owed;
+    double *paid; /* one per weight, if it truncates */
+    double loss, objective;
+} pr_penalty;
 
 /* A block of rows on its way through the updates of a voting model. */
 typedef struct {
@@ -144,6 +162,17 @@ void pr_copy_vectors(int path, const double *from, int64_t from_stride, double *
                      int64_t to_stride, int64_t width, int64_t vectors);
 void pr_average(int path, const double *last, const double *lag, int64_t count, double visits,
                 double *out);
+
+/* scikit-learn's run. pr_advance_with_penalty goes on to position `stop` of one pass, with one
+ * weight vector and the space of pr_rows_space. It returns as pr_advance does. */
+void pr_first_order(int path, int32_t *order, int64_t count, int64_t seed);
+void pr_next_order(int path, const int32_t *first, int32_t *order, int64_t count);
+void pr_skip_rows(int path, const int32_t *order, int64_t count, const uint8_t *skipped,
+                  int32_t *out);
+void pr_measure_weights(int path, const pr_run *run, pr_penalty *state);
+void pr_fold_scale(int path, const pr_run *run, pr_penalty *state);
+int64_t pr_advance_with_penalty(int path, pr_run *run, pr_penalty *state, int64_t stop,
+                                void *space);
 
 /* Scoring rows [start, stop). Outputs are indexed by row. Faults are as in pr_advance. */
 int64_t pr_score_space(int path, const pr_rows *rows, const pr_model *model);

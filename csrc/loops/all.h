@@ -11,6 +11,7 @@
 #include "brackets.h"
 #include "rule.h"
 #include "train.h"
+#include "sklearn.h"
 
 #include "score.h"
 #include "single.h"

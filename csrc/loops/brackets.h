@@ -79,6 +79,7 @@ typedef struct {
     const char *rows;
     const int32_t *order;
     int64_t width, stride;
+    int is_shared; /* every row has the sign of a negative example */
 } narrow_rows;
 
 INLINE const float *screened_at(narrow_rows from, int64_t position) {
@@ -109,5 +110,18 @@ INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_ro
     const double error = work->norms[0] * work->narrow_tolerance;
     narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], &low, &high);
     *wrong = vd_greater(vd_set(run->rule.margin), high);
-    return ~vd_greater(low, vd_set(run->rule.margin)) & ((1u << VD) - 1);
+    unsigned right = vd_greater(low, vd_set(run->rule.margin));
+    if (from.is_shared) { /* for the positive examples, right and wrong change places */
+        unsigned positive = 0;
+        UNROLLED_FOR (int r = 0; r < VD; r++) {
+            const int64_t at = MIN(position + r, stop - 1);
+            positive |=
+                (unsigned)(run->targets[from.order ? from.order[at] : at] == run->rule.first_class)
+                << r;
+        }
+        const unsigned changed = (right ^ *wrong) & positive;
+        right ^= changed;
+        *wrong ^= changed;
+    }
+    return ~right & ((1u << VD) - 1);
 }

@@ -51,11 +51,12 @@ INLINE int64_t row_ahead(const pr_run *run, int64_t position, int64_t distance) 
 }
 
 INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t *order,
-                          pr_run *run, workspace *work, int64_t visits_left, int64_t updates_left) {
+                          const int is_shared, pr_run *run, workspace *work, int64_t visits_left,
+                          int64_t updates_left) {
     const int64_t distance = fetch_distance(method, &run->rows);
     const int is_screened = method == NARROW && vectors == 1;
-    const narrow_rows narrow = {run->narrow, order, run->rows.width,
-                                narrow_stride(run->rows.width)};
+    const narrow_rows narrow = {run->narrow, order, run->rows.width, narrow_stride(run->rows.width),
+                                is_shared};
     while (visits_left > 0 && updates_left > 0 && run->passes_left > 0 &&
            run->passes_ended < run->passes_room && has_room(run)) {
         const int64_t start = run->position, base = run->visits - start;
@@ -81,7 +82,9 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
                 order ? order[position] : position, position, base + position, {NULL, NULL, 0}};
             int64_t updates = 1;
             if (is_screened && LIKELY(wrong)) {
-                update_alone(method, run, work, &now, 0, *screened_at(narrow, position));
+                update_alone(method, run, work, &now, 0,
+                             is_shared ? sign_of(run->targets[now.row] == run->rule.first_class)
+                                       : *screened_at(narrow, position));
             } else {
                 if (is_screened)
                     set_bracket(work, 0, whole_line());
@@ -108,7 +111,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
 
 #define DEFINE_LOOP(name, method, vectors)                                                \
     OUTLINE int64_t name(pr_run *run, workspace *work, int64_t visits, int64_t updates) { \
-        return run_visits(method, vectors, run->order, run, work, visits, updates);       \
+        return run_visits(method, vectors, run->order, 0, run, work, visits, updates);    \
     }
 DEFINE_LOOP(canonical_one, CANONICAL, 1)
 DEFINE_LOOP(canonical_many, CANONICAL, run->weights.vectors)
@@ -119,8 +122,12 @@ DEFINE_LOOP(dual_many, DUAL, run->weights.vectors)
 
 /* Here finding the rows is much of the work, so cyclic order has a copy of its own. */
 OUTLINE int64_t narrow_one(pr_run *run, workspace *work, int64_t visits, int64_t updates) {
-    if (run->order) return run_visits(NARROW, 1, run->order, run, work, visits, updates);
-    return run_visits(NARROW, 1, NULL, run, work, visits, updates);
+    if (run->order) return run_visits(NARROW, 1, run->order, 0, run, work, visits, updates);
+    return run_visits(NARROW, 1, NULL, 0, run, work, visits, updates);
+}
+
+OUTLINE int64_t narrow_shared(pr_run *run, workspace *work, int64_t visits, int64_t updates) {
+    return run_visits(NARROW, 1, run->order, 1, run, work, visits, updates);
 }
 
 static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, void *space) {
@@ -132,8 +139,11 @@ static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, voi
         return (one ? canonical_one : canonical_many)(run, &work, max_visits, max_updates);
     copy_weights(run, &work, 0);
     if (method == NARROW) narrow_weights(run, &work);
+    if (run->loss) run->loss->intercept = run->weights.intercept[0];
     const int64_t fault =
-        method == NARROW ? (one ? narrow_one : narrow_many)(run, &work, max_visits, max_updates)
+        method == NARROW ? (!one                 ? narrow_many
+                            : run->shares_narrow ? narrow_shared
+                                                 : narrow_one)(run, &work, max_visits, max_updates)
                          : (one ? float64_one : float64_many)(run, &work, max_visits, max_updates);
     apply_pending(run, &work, work.pending_count);
     if (!run->judges) copy_weights(run, &work, 1);

@@ -39,14 +39,31 @@ INLINE int changes_vector(const pending_update *updates, int64_t count, int64_t 
     return 0;
 }
 
+/* For a mistake on a row of sign t, whose score is in this bracket. */
+INLINE void add_loss(pr_loss *loss, double t, interval score) {
+    const double one_end = -t * score.low, other_end = -t * score.high;
+    loss->low += MAX(MIN(one_end, other_end), 0.0);
+    loss->high += MAX(one_end, other_end);
+}
+
+/* The 16-bit bracket is too wide for the loss, but now the real row and weights are at hand. */
+INLINE void add_pending_loss(const pr_run *run, const workspace *work, const pending_update *next,
+                             row_view x) {
+    pr_loss *loss = run->loss;
+    add_loss(loss, sign_of(run->targets[next->row] == run->rule.first_class),
+             estimate_dense(work->w, loss->intercept, x.values, x.count, work->tolerance, NULL));
+    loss->intercept += next->step * run->rule.intercept_step;
+}
+
 /* Gives the oldest `count` pending updates to the real weights, and renews their float32 copies. */
-OUTLINE void apply_pending(const pr_run *run, workspace *work, int64_t count) {
+INLINE void apply_oldest(const int with_loss, const pr_run *run, workspace *work, int64_t count) {
     pending_update *pending = work->pending;
     const int averaged = run->lag.coef != NULL;
     row_view x = {NULL, NULL, 0};
     for (int64_t i = 0; i < count; i++) {
         const pending_update *next = pending + i;
         if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
+        if (with_loss) add_pending_loss(run, work, next, x);
         if (changes_vector(next + 1, count - i - 1, next->vector))
             update_copy(0, averaged, work, next->vector, next->step, next->earlier_visits, x);
         else
@@ -57,6 +74,13 @@ OUTLINE void apply_pending(const pr_run *run, workspace *work, int64_t count) {
             update_narrow(run, work, pending + i);
     work->pending_count -= count;
     for (int64_t i = 0; i < work->pending_count; i++) pending[i] = pending[count + i];
+}
+
+OUTLINE void apply_pending(const pr_run *run, workspace *work, int64_t count) {
+    if (run->loss)
+        apply_oldest(1, run, work, count);
+    else
+        apply_oldest(0, run, work, count);
 }
 
 /* The real row is in slow memory, so training goes on with the narrow one while it is fetched. */

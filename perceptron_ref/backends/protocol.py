@@ -12,6 +12,7 @@ from ..data.rows import Rows
 from ..reference_kernel import Kernel
 from ..support.buffers import Floats, Ints
 from ..support.random_numbers import Random
+from .sklearn_state import Problem, Trainer
 from .state import Ballot, Log, Run, Weights
 
 # These take one row as bytes: float64 values, after as many int64 columns if it is sparse. Then
@@ -42,6 +43,7 @@ class Backend(Protocol):
     description: str
 
     def learner(self, run: Run, threads: int) -> Learner: ...
+    def sklearn_trainer(self, problem: Problem, threads: int) -> Trainer: ...
     def shuffled(self, count: int, random: Random) -> Ints: ...
     def average(self, w: Floats, u: Floats, visits: int) -> Floats: ...
 

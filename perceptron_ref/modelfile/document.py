@@ -12,6 +12,7 @@ from ..options import OF_THE_MACHINE, Settings
 from ..support.errors import InputError, InputTypeError, ModelFileError, brief
 from ..support.output import replacing
 from ..training.model import Fitted
+from ..training.sklearn_options import SklearnSettings
 from .state import dump_state, load_state
 from .values import Damage, dump_value, load_value, require
 
@@ -107,9 +108,13 @@ def _content(
     kind = document["estimator"]
     require(set(options) <= set(defaults[kind]).difference(OF_THE_MACHINE), "options")
     # An option that the file lacks is younger than it, and its default is the old behaviour.
-    settings = Settings(**{**defaults[kind], **options})
-    model = load_state(document["state"])
-    require(bool(model.kernel) == bool(settings.kernel), "estimator")
+    given, model = {**defaults[kind], **options}, load_state(document["state"])
+    if kind == "sklearn.Perceptron":
+        SklearnSettings(**given)
+        extras = model.kernel, model.exact, model.argmax, model.scale, model.open_classes
+        require(not any(extras) and (model.keep, model.degree) == ("last", 1), "estimator")
+    else:
+        require(bool(model.kernel) == bool(Settings(**given).kernel), "estimator")
     return kind, options, model
 
 

@@ -16,6 +16,7 @@ from .linear import scores as scores
 from .linear import shuffled as shuffled
 from .single_rows import row_learner as row_learner
 from .single_rows import row_predictor as row_predictor
+from .sklearn_run import sklearn_trainer as sklearn_trainer
 from .vote import votes as votes
 from .vote import winners as winners
 

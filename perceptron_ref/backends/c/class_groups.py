@@ -9,7 +9,7 @@ from ..state import Run, Weights, mistakes_of
 from .bridge import Tuning, lib, pointer
 
 
-def _copy(source: Weights, start: int, target: Weights, first: int, count: int) -> None:
+def copy_vectors(source: Weights, start: int, target: Weights, first: int, count: int) -> None:
     """Copies `count` vectors of the source from `start` on to the target from `first` on."""
     from_stride, to_stride = source.vectors, target.vectors
     origin, destination = pointer(source.coef) + start, pointer(target.coef) + first
@@ -19,9 +19,9 @@ def _copy(source: Weights, start: int, target: Weights, first: int, count: int) 
     target.intercept[first : first + count] = copied(source.intercept[start : start + count])
 
 
-def _some_of(weights: Weights, start: int, stop: int) -> Weights:
+def some_of(weights: Weights, start: int, stop: int) -> Weights:
     some = Weights.zeros(weights.width, stop - start, exact=False)
-    _copy(weights, start, some, 0, stop - start)
+    copy_vectors(weights, start, some, 0, stop - start)
     return some
 
 
@@ -29,8 +29,8 @@ def class_group(run: Run, start: int, stop: int) -> Run:
     """A run of its own for the vectors from `start` to `stop`."""
     group = copy(run)
     group.rule = run.rule._replace(first_class=start)
-    group.weights = _some_of(run.weights, start, stop)
-    group.lag = run.lag and _some_of(run.lag, start, stop)
+    group.weights = some_of(run.weights, start, stop)
+    group.lag = run.lag and some_of(run.lag, start, stop)
     group.passes = deepcopy(run.passes)
     group.counts = [zeros("q", len(counts)) for counts in run.counts]
     if run.order and run.passes.reshuffles:
@@ -43,7 +43,7 @@ def join_groups(run: Run, groups: list[Run]) -> None:
     for group in groups:
         for part, whole in ((group.weights, run.weights), (group.lag, run.lag)):
             if part and whole:
-                _copy(part, 0, whole, group.rule.first_class, part.vectors)
+                copy_vectors(part, 0, whole, group.rule.first_class, part.vectors)
         run.counts += group.counts
     run.passes.mistakes.extend(mistakes_of(groups))
     run.visits, run.passes.left = max(group.visits for group in groups), 0

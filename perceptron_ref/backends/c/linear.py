@@ -58,8 +58,7 @@ class Learner:
 
     def advance(self, max_visits: int, max_updates: int) -> None:
         run, c = self.run, self.struct.c
-        if self.narrow is None and self._narrow_rows_pay(min(max_visits, max_updates)):
-            self._make_narrow_rows()
+        self.make_narrow_rows(min(max_visits, max_updates))
         if self._trained_in_groups(min(max_visits, max_updates)):
             return
         before = run.visits
@@ -86,8 +85,7 @@ class Learner:
             run.log.extend(field[: c.log.count] for field in self.log)
 
     def find_mistakes(self) -> Log:
-        if self.narrow is None and self._narrow_rows_pay(self.run.length):
-            self._make_narrow_rows()
+        self.make_narrow_rows(self.run.length)
         return self._judge(self.visit_cost, self.threads)
 
     def _judge(self, cost: int, threads: int) -> Log:
@@ -171,7 +169,10 @@ class Learner:
         passes = run.passes.left * (1 + self.vectors // 4)
         return passes >= NARROW_PASSES and passes * run.length * self.visit_cost > NARROW_WORK
 
-    def _make_narrow_rows(self) -> None:
+    def make_narrow_rows(self, stretch: int) -> None:
+        """Once, and if they pay where the run goes so many visits at a time."""
+        if self.narrow is not None or not self._narrow_rows_pay(stretch):
+            return
         c, rows = self.struct.c, ffi.addressof(self.struct.c, "rows")
         c.narrow = self.narrow = space(lib.pr_narrow_bytes(Tuning.path, rows))
 

@@ -17,6 +17,7 @@ from .scoring import scores as scores
 from .scoring import similarities as similarities
 from .scoring import votes as votes
 from .scoring import winners as winners
+from .sklearn_run import sklearn_trainer as sklearn_trainer
 
 name = "python"
 description = "the reference, on the standard library"
