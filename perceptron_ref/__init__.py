@@ -66,7 +66,7 @@ __all__ = [*_MODULE_OF, "datasets"]
 def __getattr__(name: str) -> object:
     from importlib import import_module
 
-    if name in ("datasets", "plot", "distributed", "reference"):
+    if name in ("datasets", "plot", "distributed", "reference", "sklearn"):
         return import_module(f".{name}", __name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
