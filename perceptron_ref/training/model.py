@@ -58,6 +58,7 @@ class Fitted(HoldsBuffers):
     intercept_step: float = 1.0
     margin: float = 0.0
     class_weights: Floats | None = None
+    cut: float = 0  # of two classes: prediction takes it off the score, and training does not
 
     weights: Weights  # with `lag` the last ones, and without it the kept ones
     lag: Weights | None = None
