@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from argparse import Namespace
 
+from ..support.errors import InputError, Option
+from ..teaching.step_table import FORMS
 from . import shared
-from .parser import (
-    Parser,
-)
+from .parser import Parser
 
 
 def define(parser: Parser) -> None:
@@ -30,17 +31,25 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--digits", type=int, default=6, metavar="N", help="significant digits (default: 6)"
     )
+    parser.add_argument(
+        "--form", choices=FORMS, default="primal", help="dual counts each row's updates"
+    )
+    parser.add_argument(
+        "--width", type=int, metavar="N", help="of text (default: the terminal's, or 80)"
+    )
     parser.add_training("textbook")
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.json and arguments.form == "dual":
+        problem = "{} is a form of the table. For programs, use {} in place of {}."
+        raise InputError(problem, Option("form", "dual"), Option("format", "csv"), Option("json"))
     table = shared.read_table(arguments)
     start, model = shared.start(arguments, table.y), shared.estimator(arguments, table)
     steps = model.trace(*table, updates_only=arguments.updates_only, **start)
     if not arguments.json:
-        sys.stdout.writelines(
-            steps.lines(arguments.format, table=arguments.table, digits=arguments.digits)
-        )
+        options = shared.given(arguments, ["table", "form", "digits"])
+        sys.stdout.writelines(steps.lines(arguments.format, width=_width(arguments), **options))
         return
     parts = {"steps": steps, "passes": steps.passes()}
     for k, name in enumerate([arguments.table] if arguments.table else parts):
@@ -48,4 +57,10 @@ def run(arguments: Namespace) -> None:
         for n, record in enumerate(parts[name]):
             print(",\n" if n else "\n", shared.to_json(record._asdict()), sep="", end="")
         print("]", end="")
-    print("}")
+    print(f',\n"start": {shared.to_json(steps.start._asdict())}', end="")
+    print(f',\n"feature_names": {shared.to_json(steps.feature_names)}}}')
+
+
+def _width(arguments: Namespace) -> int | None:
+    is_shown = arguments.width is None and arguments.format == "text" and sys.stdout.isatty()
+    return max(shutil.get_terminal_size().columns, 20) if is_shown else arguments.width

@@ -6,12 +6,36 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any
+from itertools import chain
+from math import ceil, inf
 
+from . import checks
+from .errors import InputError, Option
 from .output import spreadsheet_text
+from .table_layout import INDENT, Cell, Folds, Group, Line, Stretch, stretches, width_of, wrapped
 
-MEASURED_ROWS = 500  # set the widths of the columns, so that the rest can stream
+TEXT_WIDTH = 80
+BLANK = "___"  # a cell to be filled in by hand
+HTML_HEAD = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Perceptron</title>
+<style>
+body { max-width: 50em; margin: 2em; font-family: sans-serif }
+table { border-collapse: collapse; margin: 1em 0 }
+th, td { border: 1px solid #999; padding: 0.3em 0.6em; text-align: right }
+</style>
+"""
+# The digits that a line of the class article holds in each size, at 10, 11 and 12 points.
+LATEX_SIZES = ((62, ""), (74, r"\footnotesize"), (82, r"\scriptsize"))
+LATEX_EXTRA_WIDTH = {
+    **dict.fromkeys("ABCDEFGHKLNOPQRTUVXYZmw-+=#%&@", 0.6),
+    **dict.fromkeys("MW", 1.1),
+    **dict.fromkeys("rst_ ", -0.2),
+    **dict.fromkeys("fijl.,:[]", -0.4),
+}
+LATEX_SPACING = r"\setlength{\tabcolsep}{0.5em}\renewcommand{\arraystretch}{1.15}"
+LATEX_WHOLE_LINES, LATEX_PIECE_LINES = 28, 18  # so that a page holds one table, or two pieces
 LATEX_ESCAPES = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*-`'"},
@@ -20,6 +44,7 @@ LATEX_ESCAPES = {
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
+    '"': r'\texttt{"}',
     "|": r"\textbar{}",
 }
 
@@ -40,95 +65,189 @@ def _width(text: str) -> int:
 
 
 class Text:
-    def __init__(self, digits: int = 6) -> None:
-        self.float_format = f".{digits}g"
+    def __init__(self, digits: int = 6, width: float = inf) -> None:
+        self.float_format, self.width = f".{digits}g", width
 
     def escape(self, text: str) -> str:
         return printable(text)
 
-    def number(self, value: Any) -> str:
+    def number(self, value: float) -> str:
         if type(value) is not float:
             return str(value)
         is_whole = value.is_integer() and abs(value) < 1e15
         return str(int(value)) if is_whole else format(value, self.float_format)
 
-    def cells(self, row: Sequence[Any]) -> list[str]:
-        return [self.escape(cell) if type(cell) is str else self.number(cell) for cell in row]
+    def cell(self, value: Cell) -> str:
+        if isinstance(value, list):
+            return ", ".join(f"{self.escape(name)}: {self.number(own)}" for name, own in value)
+        return self.escape(value) if isinstance(value, str) else self.number(value)
 
-    def note(self, text: str) -> list[str]:
-        return [f"\n{self.escape(text)}\n"] if text else []
+    def cells(self, row: Sequence[Cell]) -> list[str]:
+        return list(map(self.cell, row))
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-        lines = map(self.cells, chain([headings], rows))
-        widths = [0] * len(headings)
-        while some := list(islice(lines, MEASURED_ROWS)):
-            widths = [max(old, *map(_width, column)) for old, column in zip(widths, zip(*some))]
-            for cells in some:
-                padded = (" " * (width - _width(cell)) + cell for cell, width in zip(cells, widths))
-                yield "  ".join(padded).rstrip() + "\n"
+    def measure(self, written: str) -> float:
+        return _width(written)
+
+    def paragraph(self, text: str) -> str:
+        return "\n".join(wrapped(self.escape(text).split(" "), self.width, self)) + "\n"
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
+        return self.grouped(headings, ([row] for row in rows), ())
+
+    def grouped(
+        self, headings: Sequence[str], groups: Iterable[Group], folds: Folds
+    ) -> Iterator[str]:
+        """A table that `folds` help to fit into the width."""
+        shown = None
+        for stretch in stretches(self, headings, groups, folds, self.width):
+            heads: Sequence[Line] = stretch.headings if stretch.headings != shown else []
+            shown = stretch.headings
+            for line in chain(heads, *stretch.groups):
+                if isinstance(line, list):
+                    pairs = zip(line, stretch.widths)
+                    line = "  ".join(" " * int(size - _width(cell)) + cell for cell, size in pairs)
+                yield line.rstrip() + "\n"
+        if shown is None:
+            yield "  ".join(self.cells(headings)) + "\n"
+
+    def document(self, body: str) -> str:
+        """A file that stands alone."""
+        return body
 
 
-class Markdown(Text):
+class Latex(Text):
+    """Needs no package. A long table is several, between which a page can break."""
+
+    def __init__(self, digits: int = 6, width: float = inf) -> None:
+        super().__init__(digits, min(width, LATEX_SIZES[-1][0]))
+
+    def escape(self, text: str) -> str:
+        if text == BLANK:
+            return r"\underline{\phantom{\Large 00}}"
+        if re.fullmatch(r"[-+]([0-9]+|x)", text):  # a minus sign, and not a hyphen
+            return f"${text}$"
+        return "".join(LATEX_ESCAPES.get(mark, mark) for mark in printable(text))
+
+    def number(self, value: float) -> str:
+        text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", super().number(value))
+        return "$" + re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text) + "$"
+
+    def measure(self, written: str) -> float:
+        """About how many digits are as wide."""
+        text = re.sub(r"\\(text[a-z]+|times)", "M", written)
+        text = re.sub(r"\\[a-zA-Z]+|[\\${}]", "", text)
+        return _width(text) + sum(LATEX_EXTRA_WIDTH.get(mark, 0) for mark in text)
+
+    def paragraph(self, text: str) -> str:
+        return f"\\noindent {self.escape(text)}\\par\\medskip\n"
+
+    def grouped(
+        self, headings: Sequence[str], groups: Iterable[Group], folds: Folds
+    ) -> Iterator[str]:
+        for stretch in stretches(self, headings, groups, folds, self.width):
+            total = sum(map(len, stretch.groups))
+            pieces = 1 if total <= LATEX_WHOLE_LINES else ceil(total / LATEX_PIECE_LINES)
+            most, even = LATEX_WHOLE_LINES if pieces == 1 else LATEX_PIECE_LINES, total / pieces
+            piece: list[Line] = []
+            for group in stretch.groups:
+                for k in range(0, len(group), most):
+                    if len(piece) >= even or len(piece) + len(group[k : k + most]) > most:
+                        yield from self._tabular(stretch, piece)
+                        piece = []
+                    piece += group[k : k + most]
+            yield from self._tabular(stretch, piece)
+
+    def _tabular(self, stretch: Stretch, lines: list[Line]) -> Iterator[str]:
+        width = self.width if stretch.has_prose else width_of(stretch.widths)
+        size = next(size for room, size in LATEX_SIZES if width <= room)
+        count = len(stretch.widths) or 1
+        kind, columns = "tabular", "{" + "r" * count + "}"
+        if stretch.has_prose:
+            kind, columns = "tabular*", r"{\linewidth}{@{\extracolsep{\fill}}" + columns[1:]
+            columns = columns if stretch.widths else r"{\linewidth}{@{}l}"
+        yield f"\\noindent{{{size}{LATEX_SPACING}%\n"
+        yield f"\\begin{{{kind}}}{columns}\n\\hline\n"
+        parts: list[Sequence[Line]] = [stretch.headings, lines]
+        for part in filter(None, parts):
+            for line in part:
+                if isinstance(line, str):
+                    text = line.replace(INDENT, r"\hspace*{3.5em}", line.startswith(INDENT))
+                    line = [f"\\multicolumn{{{count}}}{{@{{}}l}}{{\\rlap{{{text}}}}}"]
+                yield " & ".join(line) + " \\\\\n"
+            yield "\\hline\n"
+        yield f"\\end{{{kind}}}}}\\par\\medskip\n"
+
+    def document(self, body: str) -> str:
+        return f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\\end{{document}}\n"
+
+
+class Scrolling(Text):
+    """A style whose tables may have any width."""
+
+    def grouped(
+        self, headings: Sequence[str], groups: Iterable[Group], folds: Folds
+    ) -> Iterator[str]:
+        return self.table(headings, chain.from_iterable(groups))
+
+
+class Markdown(Scrolling):
     def escape(self, text: str) -> str:
         text = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text)
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    def paragraph(self, text: str) -> str:
+        return self.escape(text) + "\n"
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
         body = map(self.cells, rows)
         for cells in chain([self.cells(headings), ["--:"] * len(headings)], body):
             yield f"| {' | '.join(cells)} |\n"
 
 
-class Latex(Text):
-    def escape(self, text: str) -> str:
-        return "".join(LATEX_ESCAPES.get(mark, mark) for mark in printable(text))
-
-    def number(self, value: Any) -> str:
-        text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", super().number(value))
-        return "$" + re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text) + "$"
-
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-        yield f"\\begin{{tabular}}{{{'r' * len(headings)}}}\n\\hline\n"
-        yield " & ".join(self.cells(headings)) + " \\\\\n\\hline\n"
-        for row in rows:
-            yield " & ".join(self.cells(row)) + " \\\\\n"
-        yield "\\hline\n\\end{tabular}\n"
-
-
-class Csv(Text):
+class Csv(Scrolling):
     def escape(self, text: str) -> str:
         return spreadsheet_text(text)
 
-    def number(self, value: Any) -> str:
+    def number(self, value: float) -> str:
         return str(value)
 
-    def note(self, text: str) -> list[str]:
-        return []
-
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
         return map(self.line, chain([headings], rows))
 
-    def line(self, row: Sequence[Any]) -> str:
+    def line(self, row: Sequence[Cell]) -> str:
         line = io.StringIO()
         csv.writer(line).writerow(self.cells(row))  # its line end makes it quote both \r and \n
         return line.getvalue()[:-2] + "\n"
 
 
-class Html(Text):
+class Html(Scrolling):
     def escape(self, text: str) -> str:
         from html import escape
 
         return escape(printable(text)).replace("$", "<span>$</span>")  # notebooks typeset $...$
 
-    def note(self, text: str) -> list[str]:
-        return [f"<p>{self.escape(text)}</p>\n"] if text else []
+    def paragraph(self, text: str) -> str:
+        return f"<p>{self.escape(text)}</p>\n"
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
         heads = "</th><th>".join(self.cells(headings))
         yield f"<table>\n<thead><tr><th>{heads}</th></tr></thead>\n<tbody>\n"
         for row in rows:
             yield f"<tr><td>{'</td><td>'.join(self.cells(row))}</td></tr>\n"
         yield "</tbody>\n</table>\n"
 
+    def document(self, body: str) -> str:
+        return f"{HTML_HEAD}{body}</html>\n"
+
 
 STYLES = {"text": Text, "markdown": Markdown, "latex": Latex, "csv": Csv, "html": Html}
+
+
+def style_of(format: str, digits: int = 6, width: int | None = None) -> Text:
+    kind = STYLES[checks.choice("format", format, list(STYLES))]
+    checks.whole("digits", digits, 1, 17)
+    if width is None:
+        return kind(digits, TEXT_WIDTH if kind is Text else inf)
+    if issubclass(kind, Scrolling):
+        raise InputError("{} is for text and LaTeX. Leave it out.", Option("width"))
+    return kind(digits, checks.whole("width", width, 20))

@@ -2,83 +2,208 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 
-from ..support import checks
-from ..support.tables import STYLES
+from ..data.rows import densified
+from ..reference import Vector, entries
+from ..support.table_layout import Cell, Folds, Group
+from ..support.tables import Csv, Text
+from .walk import Visit, Walk
+
+FORMS = ("primal", "dual")
+MOST_DUAL_COLUMNS = 12
+
+
+class StepTable:
+    """A group of lines for the start and for each visit: one line, or one for each class.
+
+    Where most features or counts would be 0, one cell lists by name those that matter.
+    """
+
+    def __init__(self, walk: Walk, is_dual: bool) -> None:
+        self.walk, self.is_dual = walk, is_dual
+        settings, model, rows = walk.settings, walk.model, walk.examples.data.rows
+        self.labels = list(map(str, model.classes))
+        self.is_binary, self.is_by_row = model.vectors == 1, is_dual or bool(model.kernel)
+        self.size = rows.count if self.is_by_row else model.width
+        self.lists_x = rows.is_sparse and 2 * len(rows.values) < rows.count * rows.inputs
+        self.lists_weights = self.size > MOST_DUAL_COLUMNS if self.is_by_row else self.lists_x
+        self.is_batch = settings.update == "batch"
+        self.has_rate, self.has_rounding = bool(settings.decay), walk.rounding[0] is not None
+        self.updates_when_right = False
+        self.rounded: Visit | None = None
+
+    def weight_name(self, j: int) -> str:
+        if self.is_by_row:
+            return f"{'n' if self.is_dual else 'a'}{j}"
+        name = self.walk.feature_name(j)
+        return f"w[{name}]" if self.walk.model.names and name != f"x{j + 1}" else f"w{j + 1}"
+
+    def headings(self) -> tuple[list[str], list[str]]:
+        """Those of a visit, and those of each weight vector."""
+        x = ["x"] if self.lists_x else map(self.walk.feature_name, range(self.walk.model.width))
+        listed = "new counts" if self.is_dual else "new weights"
+        weights = [listed] if self.lists_weights else map(self.weight_name, range(self.size))
+        outcome = ["mistake" if self.is_batch else "updated"]
+        middle = ["score", "predicted", *outcome] if self.is_binary else ["predicted"]
+        more = ["rate"] * self.has_rate + ["rounding"] * self.has_rounding
+        own = [] if self.is_binary else ["class", "score", *outcome]
+        return ["epoch", "row", *x, "label", *middle, *more], [*own, *weights, "b"]
+
+    def folds(self) -> Folds:
+        """What gives way first, where the table is too wide."""
+        shared, own = self.headings()
+        visit, rest = range(len(shared)), range(len(shared), len(shared) + len(own))
+        x = range(2, 3 if self.lists_x else 2 + self.walk.model.width)
+        first, weights = (x, rest[:-1]) if self.is_binary else (visit, rest[3:-1])
+        return [[first], [first, weights], [visit, rest]]
+
+    def states(self, visits: Iterable[Visit]) -> Iterator[tuple[Visit, list[Vector], list[int]]]:
+        """Each visit, the weights or counts after it, and the places of those that it changed."""
+        counts, waiting = self._start() if self.is_dual else [], []
+        for visit in visits:
+            waiting += [visit] * bool(visit.asked)
+            changed: set[int] = set()
+            while visit.moved and waiting:
+                own = waiting.pop()
+                changed.update([own.row] if self.is_by_row else (j for j, v in entries(own.x) if v))
+                for c in own.asked if self.is_dual else ():
+                    counts[c][own.row] += 1 if self.is_binary or c == own.target else -1
+                    counts[c][-1] = visit.W[c][-1]
+            yield visit, counts or visit.W, sorted(changed)
+
+    def _start(self) -> list[Vector]:
+        W = self.walk.start()
+        return [[*[0] * self.size, w[-1]] for w in W] if self.is_dual else W
+
+    def groups(self, visits: Iterable[Visit], is_whole: bool = True) -> Iterator[Group]:
+        shared, W = len(self.headings()[0]), self._start()
+
+        def alone(*title: Cell, places: Sequence[int] | None = None) -> Group:
+            """The weights, without a visit."""
+            lines = [["", ""] * (not self.is_binary) + self._weights(w, places) for w in W]
+            return self._group([*title, *[""] * (shared - len(title))], lines)
+
+        yield alone("start")
+        for visit, W, changed in self.states(visits):
+            self.updates_when_right |= bool(visit.asked) and visit.predicted == visit.target
+            self.rounded = visit if visit.rounding else self.rounded
+            lines = []
+            for c, w in enumerate(W):
+                weights = self._weights(w, changed if c in visit.asked else ())
+                step = "no" if c not in visit.asked else "+x" if c == visit.target else "-x"
+                own: list[Cell] = [] if self.is_binary else [visit.scores[c], step]
+                lines.append(own + ([""] * len(weights) if self.is_batch else weights))
+            yield self._group(self._visit(visit), lines)
+            if self.is_batch and visit.moved:
+                yield alone(visit.epoch, "all", places=changed)
+        if self.lists_weights and is_whole:
+            yield alone("end")
+
+    def _group(self, shared: list[Cell], lines: list[list[Cell]]) -> Group:
+        if self.is_binary:
+            return [shared + lines[0]]
+        blank: list[Cell] = [""] * len(shared)
+        firsts = chain([shared], repeat(blank))
+        return [[*first, label, *line] for first, label, line in zip(firsts, self.labels, lines)]
+
+    def _visit(self, visit: Visit) -> list[Cell]:
+        x: Sequence[Cell]
+        if self.lists_x:
+            x = [[(self.walk.feature_name(j), value) for j, value in entries(visit.x) if value]]
+        else:
+            x = densified(visit.x, self.walk.model.width)
+        middle: list[Cell] = [self.labels[visit.predicted]]
+        if self.is_binary:
+            middle = [visit.scores[0], *middle, "yes" if visit.asked else "no"]
+        middle += [visit.rate if visit.asked else ""] * self.has_rate
+        middle += ["differs" * visit.rounding] * self.has_rounding
+        return [visit.epoch, visit.row, *x, self.labels[visit.target], *middle]
+
+    def _weights(self, w: Vector, places: Sequence[int] | None) -> list[Cell]:
+        """A list holds those at `places`, or else all that are not 0."""
+        if not self.lists_weights:
+            return list(w)
+        places = [j for j in range(self.size) if w[j]] if places is None else places
+        return [[(self.weight_name(j), w[j]) for j in places], w[-1]]
+
+    def notes(self, written: Callable[[float], str]) -> Iterator[str]:
+        """What a reader needs in order to follow the groups that were made."""
+        settings, model = self.walk.settings, self.walk.model
+        if settings.positive is not None:
+            yield f"The class {self.labels[1]} is +1."
+        if self.is_dual:
+            net = "" if self.is_binary else ": +1 where it is added, and -1 where it is subtracted"
+            yield f"n0 counts the updates by row 0{net}."
+        if self.is_batch:
+            yield "The mistakes of a pass are all added at its end."
+        if self.updates_when_right and model.margin:
+            yield f"A row within the margin of {written(model.margin)} is a mistake too."
+        elif self.updates_when_right and self.is_binary:
+            yield "A score of 0 is a mistake here, even where the prediction is right."
+        elif self.updates_when_right and model.argmax:
+            yield "A tie is a mistake here, even where the prediction is right."
+        elif self.updates_when_right:
+            yield "Each class judges by the sign of its own score, whatever is predicted."
+        if settings.max_updates:
+            yield f"Training stops after {settings.max_updates:,} update(s) at most."
+        if visit := self.rounded:
+            other = "float64" if model.exact else "exact arithmetic"
+            does = "makes no update" if visit.asked else "makes an update"
+            yield (
+                f"Rounding first changes a decision in epoch {visit.epoch} at row {visit.row}: "
+                f"{other} {does if self.is_binary else 'decides otherwise'} there."
+            )
+        elif checked := self.walk.rounding[1]:
+            yield (
+                f"Rounding changes no decision in the first {checked:,} visits. Later ones were "
+                "not checked."
+            )
+
+    def records(self, visits: Iterable[Visit]) -> tuple[list[str], Iterator[list[Cell]]]:
+        """For programs: a line for each visit, and a column for each number."""
+        walk, width = self.walk, self.walk.model.width
+        owners = [""] if self.is_binary else [f"[{label}]" for label in self.labels]
+        has_keys = walk.examples.data.new_names  # which alone have no order that the user gave
+        tags = [f"[{walk.feature_name(j)}]" if has_keys else str(j + 1) for j in range(width)]
+        names = map(self.weight_name, range(self.size)) if self.is_by_row else None
+        weights = [*(names or ("w" + tag for tag in tags)), "b"]
+        headings = ["epoch", "row", *("x" + tag for tag in tags), "label"]
+        headings += [*("score" + owner for owner in owners), "updated"]
+        headings += [name + owner for owner in owners for name in weights]
+
+        def record(visit: Visit, W: list[Vector]) -> list[Cell]:
+            return [
+                visit.epoch, visit.row, *densified(visit.x, width), self.labels[visit.target],
+                *visit.scores, "yes" if visit.asked else "no", *chain(*W),
+                "differs" * visit.rounding, self.labels[visit.predicted], visit.rate,
+            ]  # fmt: skip
+
+        rows = (record(visit, W) for visit, W, _ in self.states(visits))
+        return [*headings, "rounding", "predicted", "rate"], rows
 
 
 def lines(
-    trace: Any, steps: Iterator[Any], format: str, table: str | None, digits: int
+    walk: Walk,
+    style: Text,
+    table: str | None,
+    is_dual: bool,
+    updates_only: bool,
+    most_visits: int | None = None,
 ) -> Iterator[str]:
-    checks.choice("format", format, list(STYLES))
-    checks.choice("table", table, (None, "steps", "passes"))
-    checks.whole("digits", digits, 1, 17)
-    return _lines(trace, steps, format, table or ("steps" if format == "csv" else None), digits)
-
-
-def _lines(
-    trace: Any, steps: Iterator[Any], format: str, table: str | None, digits: int
-) -> Iterator[str]:
-    style = STYLES[format](digits)
     if table != "passes":
-        first = next(steps, None)
-        if first is None:
-            yield from style.note("No step makes an update.")
-        else:
-            is_marked = format == "csv" or trace._rounding[0] is not None
-            rows = (_cells(step, is_marked) for step in chain([first], steps))
-            yield from style.table(_headings(trace, first, is_marked), rows)
-        yield from style.note(_rounding_note(trace))
+        steps, visits = StepTable(walk, is_dual), islice(walk.visits(updates_only), most_visits)
+        if isinstance(style, Csv):
+            yield from style.table(*steps.records(visits))
+            return
+        first = list(islice(visits, 1))
+        shared, own = steps.headings()
+        groups = steps.groups(chain(first, visits), is_whole=most_visits is None)
+        yield from style.grouped(shared + own, groups, steps.folds())
+        notes = [*steps.notes(Text().number), *["No step makes an update."] * (not first)]
+        if notes:
+            yield "\n" + style.paragraph(" ".join(notes))
     if table != "steps":
         yield "\n" * (table is None)
-        yield from style.table(["epoch", "updates", "errors at the end"], map(list, trace.passes()))
-
-
-def _headings(trace: Any, step: Any, is_marked: bool) -> list[str]:
-    is_binary = len(trace.classes) == 2
-    owners = [""] if is_binary else [f"[{label}]" for label in trace.classes]
-    count = len(step.coef if is_binary else step.coef[0])
-    weights = [f"a{j}" if trace.is_dual else f"w{j + 1}" for j in range(count)]
-    return [
-        "epoch",
-        "row",
-        *(f"x{j + 1}" for j in range(len(step.x))),
-        "label",
-        *("score" + owner for owner in owners),
-        "updated",
-        *(name + owner for owner in owners for name in (*weights, "b")),
-        *["rounding"] * is_marked,
-    ]
-
-
-def _cells(step: Any, is_marked: bool) -> list[Any]:
-    if isinstance(step.score, list):
-        scores = step.score
-        weights = [value for w, b in zip(step.coef, step.intercept) for value in (*w, b)]
-    else:
-        scores, weights = [step.score], [*step.coef, step.intercept]
-    cells = [step.epoch, step.row, *step.x, str(step.label), *scores]
-    cells += ["yes" if step.updated else "no", *weights]
-    return cells + ["differs" * step.rounding] * is_marked
-
-
-def _rounding_note(trace: Any) -> str:
-    step, checked = trace.rounding_step, trace.rounding_checked
-    if step:
-        other = "float64" if trace.is_exact else "exact arithmetic"
-        does = "makes no update" if step.updated else "makes an update"
-        if isinstance(step.score, list):
-            does = "decides otherwise"
-        return (
-            f"Rounding first changes a decision in epoch {step.epoch} at row {step.row}: "
-            f"{other} {does} there."
-        )
-    if checked:
-        return (
-            f"Rounding changes no decision in the first {checked:,} visits. Later ones were "
-            "not checked."
-        )
-    return ""
+        yield from style.table(["epoch", "updates", "errors at the end"], walk.passes())
