@@ -12,8 +12,9 @@ from .timing import HEADER, Line
 
 GROUPS_BY_MODULE = {
     "library": "cyclic shuffled float32 averaged multiclass sparse sonar scoring small one_row "
-    "lists polynomial python_backend other_shapes options",
-    "kernel": "kernel",
+    "lists polynomial python_backend batch other_shapes options",
+    "kernel": "kernel sparse_kernel",
+    "tagger": "tagger",
     "commands": "start_up reading files commands",
     "resources": "bandwidth growth busy_core interrupt memory",
     "accuracy": "accuracy",

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -89,3 +92,23 @@ def kernel() -> Iterator[Line]:
     yield noted(
         race("RBF, 10,000 rows, three passes, predict", ours(10_000, 3), peers, 10, rounds=1)
     )
+
+
+def sparse_kernel() -> Iterator[Line]:
+    for width in (1_000, 100_000):
+        rng = np.random.default_rng(0)
+        cells = np.repeat(np.arange(500, dtype="i"), 10), rng.integers(0, width, 5000, dtype="i")
+        X, y = (
+            sparse.csr_matrix((rng.random(5000), cells), shape=(500, width)),
+            rng.integers(0, 2, 500),
+        )
+        model, peer = KernelPerceptron(max_iter=3, backend="c"), SVC()
+        yield race(
+            f"RBF, sparse, 500 x {width:,}, 10 values a row, fit and predict",
+            partial(_fit_and_predict, model, X, y),
+            {"SVC": partial(_fit_and_predict, peer, X, y)},
+        )
+
+
+def _fit_and_predict(model: Any, X: Array, y: Array) -> Array:
+    return model.fit(X, y).predict(X)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle
 from statistics import geometric_mean
 from typing import Any
@@ -105,14 +106,24 @@ def averaged() -> Iterator[Line]:
 def multiclass() -> Iterator[Line]:
     X, y = data.fashion()
     job = "Fashion-MNIST, ten classes"
-    yield race_fits(f"{job}, ovr", X, y, ours(multiclass="ovr"), theirs(n_jobs=2), 7, 12)
+    yield race_fits(f"{job}, ovr", X, y, ours(multiclass="ovr"), theirs(n_jobs=2), 9, 15)
+    rows = y < 7
+    yield race_fits(
+        "Fashion-MNIST, seven classes, ovr",
+        X[rows],
+        y[rows],
+        ours(multiclass="ovr"),
+        theirs(n_jobs=2),
+        6,
+        15,
+    )
     yield race(f"{job}, argmax", lambda: ours().fit(X, y), {"mlpack": mlpack_fit(X, y)}, 6, 12)
 
 
 def sparse() -> Iterator[Line]:
     # On sparse rows scikit-learn takes a hundredth of the step for the intercept.
     X, y = data.zipf(200_000, 2)
-    yield race_fits("Sparse, cyclic", X, y, ours(intercept_step=0.01), theirs(), 1.3, 2)
+    yield race_fits("Sparse, cyclic", X, y, ours(intercept_step=0.01), theirs(), 1.7, 3)
     model, peer = ours(intercept_step=0.01, order="shuffle"), theirs(shuffle=True)
     yield race_fits("Sparse, shuffled", X, y, model, peer, 2, 4, same_rule=False)
     X, y = data.zipf(200_000, 20)
@@ -138,6 +149,10 @@ def _race_scoring(name: str, X: Array, y: Array) -> Iterator[Line]:
 def scoring() -> Iterator[Line]:
     for rows, width in ((1_000_000, 20), (200_000, 100), (20_000, 1_000)):
         yield from _race_scoring(f"{rows:,} x {width:,}", *data.linear(rows, width))
+    X, y = data.linear(150_000, 75)
+    yield from _race_scoring(
+        "150,000 x 75, heavy tails", X / np.random.default_rng(0).random(X.shape), y
+    )
     yield from _race_scoring("Fashion-MNIST, ten classes", *data.fashion())
 
 
@@ -172,12 +187,12 @@ def one_row() -> Iterator[Line]:
     peers: dict[str, Call] = {SKLEARN: lambda: peer.predict(array)}
     yield race("One-row predict, array", lambda: model.predict(array), peers, 20, 50)
     peers = {"river": lambda: online.predict_one(named)}
-    yield race("One-row predict, list", lambda: model.predict(nested), peers, 1, 2)
+    yield race("One-row predict, list", lambda: model.predict(nested), peers, 2, 3)
 
 
 def lists() -> Iterator[Line]:
     X, y = data.linear(100_000, 20, 0.05)
-    yield race_fits("fit, lists, 100,000 x 20", X.tolist(), y.tolist(), ours(), theirs(), 1.5, 3)
+    yield race_fits("fit, lists, 100,000 x 20", X.tolist(), y.tolist(), ours(), theirs(), 2, 4)
 
 
 def polynomial() -> Iterator[Line]:
@@ -200,7 +215,24 @@ def python_backend() -> Iterator[Line]:
 
     peers = {"river": river, "mlxtend": lambda: MlxtendPerceptron(epochs=PASSES).fit(X, y)}
     job = "Python backend, 2,000 x 20"
-    yield race(job, lambda: ours(backend="python").fit(rows, labels), peers, 2, 3)
+    yield race(job, lambda: ours(backend="python").fit(rows, labels), peers, 2.5, 4)
+
+
+def numpy_batch(X: Array, y: Array) -> Array:
+    t, w, b = 2.0 * y - 1, np.zeros(X.shape[1]), 0.0
+    for _ in range(PASSES):
+        steps = t * (t * (X @ w + b) <= 0)
+        w, b = w + steps @ X, b + steps.sum()
+    return w
+
+
+def batch() -> Iterator[Line]:
+    for rows, width in ((200, 2), (1_000_000, 20), (200_000, 100), (20_000, 1_000)):
+        X, y = data.linear(rows, width, 0.05)
+        model = ours(update="batch")
+        assert np.allclose(model.fit(X, y).coef_[0], numpy_batch(X, y))
+        peers: dict[str, Call] = {"NumPy": partial(numpy_batch, X, y)}
+        yield race(f"Batch updates, {rows:,} x {width:,}", partial(model.fit, X, y), peers, 2, 5)
 
 
 def other_shapes() -> Iterator[Line]:
@@ -221,7 +253,9 @@ def other_shapes() -> Iterator[Line]:
     X, y = data.linear(20_000, 300, 0.05, classes=100)
     job = "20,000 x 300, 100 classes"
     yield race_fits(f"{job}, ovr", X, y, ours(multiclass="ovr"), theirs(n_jobs=2), rounds=3)
-    yield race(f"{job}, argmax", lambda: ours().fit(X, y), {"mlpack": mlpack_fit(X, y)}, rounds=3)
+    yield race(
+        f"{job}, argmax", lambda: ours().fit(X, y), {"mlpack": mlpack_fit(X, y)}, 3, 6, rounds=3
+    )
 
 
 def _race_options(rows: int) -> Iterator[Line]:
@@ -238,10 +272,16 @@ def _race_options(rows: int) -> Iterator[Line]:
     weighted, other = ours(class_weight="balanced"), theirs(class_weight="balanced")
     peers: dict[str, Call] = {SKLEARN: lambda: other.fit(X, y, sample_weight=weights)}
     yield race(
-        f"Row and class weights, {size}", lambda: weighted.fit(X, y, sample_weight=weights), peers
+        f"Row and class weights, {size}",
+        lambda: weighted.fit(X, y, sample_weight=weights),
+        peers,
+        2,
+        4,
     )
     assert_equal_bits(weighted, other)
-    yield race(f"score, {size}", lambda: weighted.score(X, y), {SKLEARN: lambda: other.score(X, y)})
+    yield race(
+        f"score, {size}", lambda: weighted.score(X, y), {SKLEARN: lambda: other.score(X, y)}, 2, 4
+    )
     voter = ours(keep="vote")
     yield race(f"Vote, fit, {size}", lambda: voter.fit(X, y), {})
     note = f"{sum(voter.mistakes_):,} voters"
