@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from .support.errors import PerceptronError as PerceptronError
     from .support.output import replacing as replacing
     from .support.output import spreadsheet_text as spreadsheet_text
+    from .teaching.exercises import exercise as exercise
     from .teaching.explain import explain as explain
     from .teaching.separability import separability as separability
     from .validation import evaluate as evaluate
@@ -55,6 +56,7 @@ _NAMES_BY_MODULE = {
     "support.output": "replacing spreadsheet_text",
     "readers.data_file": "DataFile read_csv read_svmlight",
     "readers.table": "Table",
+    "teaching.exercises": "exercise",
     "teaching.explain": "explain",
     "teaching.separability": "separability",
     "validation": "evaluate stratified_folds stratified_split",

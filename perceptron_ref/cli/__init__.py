@@ -25,6 +25,7 @@ COMMANDS = {
     "evaluate": "report accuracy, confusion, precision and recall",
     "trace": "print each step of training",
     "check": "find the conventions that give claimed weights (exit status 0 if any do, else 1)",
+    "exercise": "make an exam question: a blank step table, or its solution",
     "separable": "prove that two classes can, or cannot, be parted by a hyperplane",
     "plot": "draw a model or its training (needs matplotlib)",
     "demo": "train on built-in data",

@@ -142,12 +142,7 @@ class Walk:
         settings, model = self.settings, self.model
         cost = (model.width + 2) * model.vectors
         visits = ROUNDING_WORK // cost - 3 * self.examples.data.rows.count
-        if (
-            model.kernel
-            or settings.scale == "standard"
-            or settings.decay == "1/sqrt(k)"
-            or visits <= 0
-        ):
+        if model.kernel or model.shift is not None or settings.decay == "1/sqrt(k)" or visits <= 0:
             return None, 0
         try:
             other = Training(

@@ -1,0 +1,63 @@
+"""The command exercise."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, Namespace
+
+from ..options import OPTIONS
+from ..presets import PRESETS
+from ..support.errors import InputError, Option
+from ..support.option_kinds import SWITCH, Declaration, choice, whole
+from ..teaching.exercise_sheets import FORMATS
+from ..teaching.exercises import RULE_OPTIONS, exercise
+from ..teaching.step_table import FORMS
+from . import shared
+from .parser import Parser
+
+SHAPE = {
+    "updates": Declaration(4, whole(1), "until training converges (default: 4)"),
+    "rows": Declaration(4, whole(2), "default: 4"),
+    "features": Declaration(2, whole(1), "default: 2"),
+    "classes": Declaration(2, whole(2), "default: 2"),
+    "largest": Declaration(3, whole(1), "the largest size of a feature (default: 3)"),
+    "ties": Declaration(None, SWITCH, "a tied score after the first update, or none at all"),
+    "random_state": OPTIONS["random_state"]._replace(help="each seed gives its own exercise"),
+}
+RULE = {
+    **{name: OPTIONS[name] for name in RULE_OPTIONS},
+    "order": Declaration(
+        "cyclic", choice("cyclic", "restart"), "restart goes back after an update"
+    ),
+}
+SHEET = ("solution", "format", "form", "document")
+
+
+def define(parser: Parser) -> None:
+    parser.describe(
+        "",
+        "--updates 5 --seed 7",
+        "--updates 5 --seed 7 --solution",
+        "--no-ties --classes 3 --format latex --document > exam.tex",
+    )
+    parser.usage = "%(prog)s [options]"
+    parser.add_json()
+    sheet = parser.add_argument_group("the sheet", argument_default=SUPPRESS)
+    sheet.add_argument("--solution", action="store_true", help="fill in the table")
+    sheet.add_argument("--format", choices=FORMATS, help="default: text")
+    sheet.add_argument("--form", choices=FORMS, help="dual counts each row's updates")
+    sheet.add_argument("--document", action="store_true", help="a whole LaTeX or HTML file")
+    parser.add_options("the exercise", SHAPE)
+    usable = [name for name, own in PRESETS.items() if set(own.options) <= set(RULE_OPTIONS)]
+    parser.add_argument("--preset", default="textbook", metavar="NAME", help=", ".join(usable))
+    parser.add_options("the rule (these override the preset)", RULE)
+
+
+def run(arguments: Namespace) -> None:
+    layout = shared.given(arguments, SHEET)
+    for name in layout if arguments.json else ():
+        raise InputError("{} gives no sheet. Leave out {}.", Option("json"), Option(name))
+    made = exercise(**shared.given(arguments, ["preset", *SHAPE, *RULE]))
+    if arguments.json:
+        print(shared.to_json({name: own for name, own in vars(made).items() if name[0] != "_"}))
+    else:
+        print((made.solution if layout.pop("solution", False) else made.question)(**layout), end="")
