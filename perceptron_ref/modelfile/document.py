@@ -111,7 +111,7 @@ def _content(
     given, model = {**defaults[kind], **options}, load_state(document["state"])
     if kind == "sklearn.Perceptron":
         SklearnSettings(**given)
-        extras = model.kernel, model.exact, model.argmax, model.scale, model.open_classes
+        extras = model.kernel, model.exact, model.argmax, model.scale, model.cut, model.open_classes
         require(not any(extras) and (model.keep, model.degree) == ("last", 1), "estimator")
     else:
         require(bool(model.kernel) == bool(Settings(**given).kernel), "estimator")

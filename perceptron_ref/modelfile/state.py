@@ -28,7 +28,7 @@ from .values import (
 
 FLAGS = ("open_width", "exact", "argmax", "last_pass_was_whole", "open_classes")
 # What a file of an earlier version lacks.
-SINCE_VERSION_2 = {"open_classes": False, "updates": None, "updates_per_row": None}
+SINCE_VERSION_2 = {"open_classes": False, "updates": None, "updates_per_row": None, "cut": None}
 LOG_FIELDS = ("visit", "row", "vector", "step")
 LABEL_DTYPES = (None, *"O?bBhHiIlLqQefdg")
 ANY_COUNT = range(limits.MAX_CELLS + 1)
@@ -55,6 +55,7 @@ def dump_state(model: Fitted) -> dict[str, Any]:
         "updates_per_row": dump_numbers(model.updates_per_row) if has_few_rows else None,
         "margin": dump_value(model.margin),
         "intercept_step": dump_value(model.intercept_step),
+        "cut": dump_value(model.cut) if model.cut else None,
         "class_weights": dump_numbers(model.class_weights),
         "backend": model.backend_name,
         "kernel": model.kernel and model.kernel._asdict(),
@@ -96,6 +97,9 @@ def load_state(state: dict[str, Any]) -> Fitted:
     model.mistakes = array("q", load_numbers(state["mistakes"], "q", ANY_COUNT[1:], "mistakes"))
     model.margin = load_number(state["margin"], "margin", exact)
     model.intercept_step = load_number(state["intercept_step"], "intercept_step", exact)
+    if state["cut"] is not None:
+        model.cut = load_number(state["cut"], "cut", exact)
+        require(len(model.classes) == 2, "cut")
     require(min(model.margin, model.intercept_step, *model.mistakes) >= 0, "margin or mistakes")
     updates = sum(model.mistakes) if state["updates"] is None else state["updates"]
     model.updates = load_whole(updates, 0, 2**62, "updates")
