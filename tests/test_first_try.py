@@ -155,6 +155,7 @@ def test_money_and_percentages(backend, cells, numbers):
         "{}, {} \u2192 {}",
         "{} & {} & {} \\\\",
         "| {} | {} | {} |",
+        "\u2502 {} \u2502 {} \u2502 {} \u2502",
         "{}, {}; {}",
         "({}, {}): {}",
     ],
@@ -179,6 +180,26 @@ def test_typed_tables(line, header):
 def test_a_first_row_that_could_be_either(text):
     with pytest.raises(FileFormatError, match="could be a header or data"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. (1, 2) class A\n2. (3, -4) class B\n",
+        "x1 = (1, 2), y1 = class A\nx2 = (3, -4), y2 = class B\n",
+        "P (1,2) class A\nQ (3, -4), class B\n",
+        "data = [[1, 2, 'class A'],\n  [3, -4, 'class B']]\n",
+    ],
+)
+def test_points_with_captions(text):
+    assert read(text) == ([[1, 2], [3, -4]], ["class A", "class B"])
+
+
+def test_marks_in_an_ordinary_file_stay_and_no_row_passes_for_a_title():
+    for labels in ([">5", ">7"], ["(a)", "(b)"], ["k=1", "k=2"]):
+        assert read("1,2,{}\n3,4,{}\n".format(*labels)).y == labels
+    with pytest.raises(FileFormatError, match="line 1: it has 1 cell"):
+        read("0 0 0\n1,1,1\n2,2,0\n")
 
 
 def test_stray_quotes(small_blocks, backend):
@@ -382,3 +403,4 @@ def test_a_first_line_of_counts_and_classes_is_a_title():
 def test_decimal_commas_do_not_pass_for_the_delimiter():
     found = read("a;b;c;y\n" + "4,17;x;u;p\n5,58;x;u;q\n" * 3)
     assert found.X[:2] == [[4.17, 1, 1], [5.58, 1, 1]]
+    assert read("leaf size\ty\n1,5\t0\n2,5\t1\n").X == [[1.5], [2.5]]

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from ..data.cells import MISSING_TEXT, NumberStyle, clean, is_number
+from ..data.cells import MISSING_TEXT, is_number
 from ..data.matrix import Matrix
 from ..data.schema import Column, Schema
 from ..support.errors import Message, Option, brief
 from ..support.limits import MAX_FILE_COLUMNS
 from .categories import LabelColumn
-from .cell_values import are_mostly_numbers, guess_style
 from .column_roles import Roles
-from .csv_blocks import Shape
+from .csv_head import layout_of, shape_of
 from .csv_rows import RowReader
-from .declared import arff_layout, is_arff, orange_layout
-from .dialect import BadLine, guess_dialect
+from .dialect import BadLine
 from .evidence import mixed_counts, tallies
 from .gaps import Gaps
 from .label_choice import choose_label
 from .label_file import with_labels
-from .layout import Layout, find_layout
 from .matching import match_columns
 from .one_hot import feature_rows
 from .options import Options
@@ -31,7 +27,6 @@ from .pieces import Piece, rows_with
 from .store import Store
 from .table import Table, new_table
 from .text_file import TextFile
-from .typed_tables import TYPED, is_typed
 
 
 class CsvParser:
@@ -46,7 +41,7 @@ class CsvParser:
         self.options, self.schema, self.is_known = options, schema, schema is not None
         self.policy = options.missing or ("mean" if schema and schema.fills_missing else "error")
         try:
-            self.layout = layout = _layout(text, options, schema)
+            self.layout = layout = layout_of(text, options, schema)
         except BadLine as error:
             raise text.error(error.problem, error.line) from None
         if len(layout.names) > MAX_FILE_COLUMNS:
@@ -69,7 +64,7 @@ class CsvParser:
             label, used = roles.label, roles.possible
             numeric = roles.held_as_numbers()
         textual = {k for k in (*used, label) if k is not None}.difference(numeric)
-        self.rows = RowReader(layout, _shape(layout, options, sorted(numeric), textual))
+        self.rows = RowReader(layout, shape_of(layout, options, sorted(numeric), textual))
         if schema:
             self._use_label(label, False, classes)
             self._use_columns(columns, ())
@@ -241,47 +236,3 @@ def _is_mixed(pieces: Iterable[Piece], k: int) -> bool:
     if len(set(map(is_number, tally.values))) < 2:
         return False
     return all(sum(counts.values()) > len(counts) for counts in mixed_counts(pieces, k, tally))
-
-
-def _layout(text: TextFile, options: Options, schema: Schema | None) -> Layout:
-    if is_arff(text.head):
-        options.refuse(["header", "delimiter"], "an ARFF file")
-        return arff_layout(text)
-    names = [column.name for column in schema.columns] if schema else []
-    delimiter = options.delimiter
-    if delimiter is None and [clean(text.head.partition("\n")[0])] == names:
-        is_text = schema and schema.columns[0].categories
-        delimiter = "\t" if is_text else ";"  # one column, in which a comma parts nothing
-    if delimiter == "any" or (delimiter is None and is_typed(text, options.decimal)):
-        dialect = TYPED
-    else:
-        dialect = guess_dialect(text.head, delimiter)
-    if not schema and isinstance(options.label, str):
-        names = [] if re.fullmatch(r"-?\d+|x\d+", options.label) else [options.label]
-    declared = None if options.header is False else orange_layout(text, dialect)
-    return declared or find_layout(text, dialect, options.header, names)
-
-
-def _shape(layout: Layout, options: Options, numeric: list[int], textual: set[int]) -> Shape:
-    style: NumberStyle | str = NumberStyle(options.decimal or ".", grouped=True)
-    if options.decimal is None:
-        cells = [record.cells[k] for record in layout.sample for k in numeric]
-        style = guess_style(cells, layout.dialect.delimiter)
-    if isinstance(style, str):
-        row, j = divmod(cells.index(style), len(numeric))
-        problem = (
-            "in {} the mark could stand before decimals or between thousands. Name the decimal "
-            "mark with {} or {}."
-        )
-        fields = brief(style), Option("decimal", "."), Option("decimal", ",")
-        raise layout.error(numeric[j], layout.sample[row].line, problem, *fields)
-    firsts = layout.sampled(0)
-    return Shape(
-        layout.dialect,
-        style,
-        len(layout.names),
-        layout.header,
-        {k: j for j, k in enumerate(numeric)},
-        sorted(textual),
-        frozenset(() if are_mostly_numbers(firsts) else firsts),
-    )

@@ -10,7 +10,7 @@ from .dialect import Dialect, quoted
 from .layout import SAMPLE_ROWS, Layout
 from .text_file import TextFile
 
-QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+QUOTED = r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?"""  # an open one ends with its line
 ATTRIBUTE = rf"(?i)@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{(.*)\}}|numeric|real|integer|string|date)"
 VALUE = rf"{QUOTED}|[^\s,%{{}}][^\t,%{{}}]*"
 NOT_CSV = "'\"%{\t#"  # a line of ARFF without these is plain CSV
@@ -23,7 +23,7 @@ def is_arff(head: str) -> bool:
 
 
 def _unquoted(value: str) -> str:
-    if not re.fullmatch(QUOTED, value):
+    if len(value) < 2 or value[0] not in "'\"" or value[0] != value[-1]:
         return value.strip()
     return re.sub(r"\\(.)", lambda found: " " if found[1] in "nrt" else found[1], value[1:-1])
 
@@ -35,15 +35,15 @@ def _arff_as_csv(omitted: list[str], line: str) -> str:
     line = re.match(rf"(?:{QUOTED}|[^%])*", line)[0].strip()  # type: ignore[index]
     if not line.startswith("{"):
         return ",".join(quoted(_unquoted(value)) for value in re.findall(VALUE, line))
-    entry = rf"\s*(\d{{1,9}})\s+({VALUE})\s*(?:,|\}}$)"
-    rest = re.sub(entry, "", line[1:])
-    if rest.strip() not in ("", "}") or not line.endswith("}"):
-        raise ValueError(f"{brief(rest)} is not of the form {{index value, ...}}. Correct it.")
+    if not line.endswith("}"):
+        raise ValueError("a sparse row must end with }. Correct it.")
     cells = omitted[:]
-    for index, value in re.findall(entry, line[1:]):
-        if int(index) >= len(cells):
-            raise ValueError(f"there is no attribute {index}, as they count from 0. Correct it.")
-        cells[int(index)] = quoted(_unquoted(value))
+    for entry in filter(str.strip, re.findall(rf"(?:{QUOTED}|[^,])+", line[1:-1])):
+        index, *value = entry.strip().split(None, 1)
+        if not (value and re.fullmatch(r"\d{1,9}", index) and int(index) < len(cells)):
+            wanted = f"an index from 0 to {len(cells) - 1} and a value"
+            raise ValueError(f"{brief(entry)} is not {wanted}. Correct it.")
+        cells[int(index)] = quoted(_unquoted(value[0]))
     return ",".join(cells)
 
 

@@ -44,7 +44,8 @@ def choose_label(
             named or texts * (len(texts) == 1),
             "holds numbers, and another looks as likely",
         )
-    found = tallies(pieces, others if doubt else (), MOST_CLASSES_ELSEWHERE)
+    few = (k for k in others if doubt and len(set(layout.sampled(k))) <= MOST_CLASSES_ELSEWHERE)
+    found = tallies(pieces, few, MOST_CLASSES_ELSEWHERE)
     rivals = {k: tally for k, tally in found.items() if _is_candidate(tally)}
     if flaw and len(rivals) == 1:
         (k,) = rivals
@@ -59,7 +60,7 @@ def choose_label(
 def _numbers(tally: Tally) -> set[float]:
     """The different values, if all are numbers."""
     for style in (POINT, COMMA):
-        numbers = set(map(style.parse, tally.values))
+        numbers = set(style.parse_plain(list(tally.values)) or map(style.parse, tally.values))
         if None not in numbers:
             return numbers  # type: ignore[return-value]
     return set()

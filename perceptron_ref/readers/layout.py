@@ -138,6 +138,8 @@ class _Body:
         return row in self.all_rows[self.all_rows.index(row) + 1 :] or sum(repeats) < len(cells)
 
     def is_title(self, row: list[str]) -> bool:
+        if all(map(is_number, re.findall(r"[^\s,;|]+", " ".join(row)))):
+            return False  # a row with another delimiter
         if any(map(is_number, row)) or (
             row[0] and 0 in self.text and row[0] in self.others(row, 0)
         ):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from ..data.cells import PLAIN, is_number
 from ..support.errors import Message, Option, brief
@@ -10,11 +11,19 @@ from .dialect import Dialect, is_rule, quoted
 from .text_file import TextFile
 
 MOST_LINES = 200
-SEPARATOR = r"(?:[-=]+>|\\hline|:(?=\s)|[\s,;|&()\[\]{}<>\u27e8\u27e9\u2192\u21d2\u21a6=\\])+"
+OPENING = r"[(\[{\u27e8]"
+ARROW = r"[-=]+>|[\u2192\u21d2\u21a6]"
+SEPARATOR = rf"(?:{ARROW}|{OPENING}|\\hline|[:=](?=\s)|[\s,;|&)\]}}\u27e9\u2500-\u257f\\])+"
+# What only names or numbers a point: the x = in x = (1, 2), or the 1. in 1. (1, 2).
+CAPTION = rf"\b[^\W\d]\w*\s*=(?!>)|^\s*(?:\d+[.)]|\w+:|[^\W\d]\w*|[-*\u2022])\s+(?={OPENING}+\W?\d)"
 
 
 def _cells(line: str) -> list[str]:
-    return [cell.strip("'\"") for cell in re.split(SEPARATOR, line) if cell]
+    cells = [cell.strip("'\"") for cell in re.split(SEPARATOR, re.sub(CAPTION, "", line)) if cell]
+    count = len(list(takewhile(is_number, cells)))
+    if 1 < count < len(cells) and re.search(OPENING, line):
+        cells[count:] = [" ".join(cells[count:])]  # a label of several words
+    return cells
 
 
 def _as_csv(line: str) -> str:
@@ -32,14 +41,21 @@ def is_typed(text: TextFile, decimal: str | None) -> bool:
     lines = [line for line in text.head.split("\n") if _as_csv(line)]
     rows = [line for line in lines if _is_row(line)]
     above = lines[: len(lines) - len(rows)]
-    patterns = set(map(_pattern, rows))
-    if len(patterns) != 1 or len(above) > 2 or lines[len(above) :] != rows:
+    if not rows or len(above) > 2 or lines[len(above) :] != rows:
         return False
-    (pattern,), body = patterns, "\n".join(rows)
-    if re.search(r"[(\[{<\u27e8]", body) or set("".join(pattern)).difference(",;|"):
-        return '"' not in body or not body.startswith('"')
+    if all(re.match(rf"\s*{OPENING}", re.sub(CAPTION, "", row)) for row in rows):
+        return True
+    (pattern, *others), body = set(map(_pattern, rows)), "\n".join(rows)
+    if others or '"' in body or "=" in re.sub(ARROW, "", body):
+        return False
+    if set("".join(pattern)).difference(",;|()[]"):
+        return True
+    if re.search(OPENING, body):
+        return False
     if len(set(pattern)) == 1 or (above and len(_cells(above[-1])) != len(pattern) + 1):
         return False
+    if above and re.search("[;|\t]", above[-1]) and "," not in above[-1] and "," in pattern:
+        return False  # names with blanks, over numbers with decimal commas
     if above or not re.search(r"\d,\d|(?<!\d)\d{1,3} \d{3}\b.*[;,]", body):
         return True
     # What is left could also be numbers with decimal commas, or with blanks between thousands.
