@@ -114,7 +114,8 @@ Own = TypeVar("Own", bound=Message)
 def also_scikit_learns(kind: type[Own], template: str, *fields: object) -> Own:
     """Where scikit-learn is loaded, this is also its error or warning of the same name."""
     theirs = getattr(sys.modules.get("sklearn.exceptions"), kind.__name__, None)
-    return (_both(kind, theirs) if theirs else kind)(template, *fields)
+    both: type[Own] = _both(kind, theirs) if theirs else kind  # type: ignore[arg-type]
+    return both(template, *fields)
 
 
 @cache
