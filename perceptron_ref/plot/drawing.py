@@ -1,4 +1,4 @@
-"""Points, regions, axes and legends, as all the pictures draw them."""
+"""Figures, points and legends, as all the pictures draw them."""
 
 from __future__ import annotations
 
@@ -7,18 +7,28 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
+from numpy.typing import NDArray
 
 from ..data.inputs import read_rows
 from ..data.labels import read_labels
 from ..data.rows import densified
-from ..support.errors import InputError, brief
+from ..support import checks
+from ..support.errors import InputError, Option, brief
 from ..support.tables import printable
 
-Array = Any
+Array = NDArray[np.float64]
+Axes = Any  # flat or 3-D, and matplotlib has no types for the second
+Size = Sequence[float]  # width and height, in inches
+
 # The palette of Okabe and Ito, for colour-blind readers. With the markers, 56 classes differ.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 MARKERS = "o^sDvPX*"
+SIZE, SIDES = (6.4, 4.8), (3, 40)
+FONT_SIZE = 14  # for a projector
+FEW_ROWS = 30  # get larger markers, and more room around them
+LEGEND: dict[str, Any] = {"frameon": False, "handletextpad": 0.4, "columnspacing": 1.2}
 
 
 def colour(code: int) -> str:
@@ -34,91 +44,95 @@ def as_text(value: object) -> str:
     return printable(str(value)).replace("$", r"\$")
 
 
-def new_axes(**options: Any) -> Any:
-    return plt.figure(figsize=(6.4, 4.6), layout="constrained").add_subplot(**options)
+def panels_for(ax: Axes, size: Size | None, count: int = 1, is_3d: bool = False) -> list[Axes]:
+    """The given axes, or new ones side by side."""
+    if ax is not None:
+        panels = list(np.ravel(ax))
+        if size is not None:
+            raise InputError("{} is for a new figure. Leave it out, or ax.", Option("size"))
+        if len(panels) != count:
+            raise InputError(f"ax must hold {count} axes: one for each set of rows.")
+        if (panels[0].name == "3d") != is_3d:
+            raise InputError('Three features, and they alone, need axes with projection="3d".')
+        return panels
+    sides = np.ravel((SIZE[0] + 3.2 * (count - 1), SIZE[1]) if size is None else size).tolist()
+    if len(sides) != 2 or not all(checks.is_real(s) and SIDES[0] <= s <= SIDES[1] for s in sides):
+        raise checks.refuse("size", size, "a width and a height of {} to {} inches".format(*SIDES))
+    figure = plt.figure(figsize=(sides[0], sides[1]), layout="constrained")
+    panels = [
+        figure.add_subplot(1, count, k + 1, projection="3d" if is_3d else None)
+        for k in range(count)
+    ]
+    for panel in panels:
+        panel.tick_params(labelsize=FONT_SIZE - 2)
+        panel.locator_params(nbins=4 if is_3d else 6, steps=[1, 2, 5, 10])
+        for name in "xyz"[: 2 + is_3d]:
+            getattr(panel, f"{name}axis").label.set_size(FONT_SIZE)
+    return panels
+
+
+def font_size(ax: Axes) -> float:
+    """Axes that the user made keep their own."""
+    return float(ax.xaxis.label.get_size())
 
 
 class Points:
     """Labelled rows with 2 or 3 features."""
 
     def __init__(
-        self, X: Any, y: Any, width: int, classes: Sequence[Any], names: Sequence[str] | None
+        self,
+        X: Any,
+        y: Any,
+        widths: Sequence[int],
+        classes: Sequence[Any] | None,
+        names: Sequence[str] | None,
     ) -> None:
+        """Without `classes`, they are the sorted labels."""
         data = read_rows(X)
-        if data.rows.inputs != width:
+        self.width = width = data.rows.inputs
+        if width not in widths:
             raise InputError(
-                f"This picture needs {width} features, but X has {data.rows.inputs}. regions and "
-                "animate draw 2, and plane 3. Train on that many columns."
+                f"This picture needs {' or '.join(map(str, widths))} features, but X has {width}. "
+                "regions and animate draw 2, and plane 3. Use that many columns."
             )
-        self.X = np.array([densified(row, width) for row in data.rows], float)
+        self.X: Array = np.array([densified(row, width) for row in data.rows], float)
         if not np.abs(self.X).max() < 1e300:
             raise InputError(
                 "X has NaN or numbers too large to draw. Replace them or drop the rows."
             )
         labels = read_labels(y, len(self.X))
-        self.codes = np.array(labels.codes_among(list(classes)))
+        self.classes = list(labels.classes if classes is None else classes)
+        self.codes = np.array(labels.codes_among(self.classes))
         if self.codes.min() < 0:
             raise InputError(
-                f"y has labels that are not among {brief(list(classes))}. Leave those rows out."
+                f"y has labels that are not among {brief(self.classes)}. Leave those rows out."
             )
-        self.names = data.names or [f"x{j + 1}" for j in range(width)]
+        self.names = data.new_names or data.names or [f"x{j + 1}" for j in range(width)]
         if names is not None:
             if len(names) != width:
                 raise InputError(f"feature_names has {len(names)} name(s). Give {width}.")
             self.names = list(names)
 
-    def draw(self, ax: Any, limits: Array) -> None:
+    def draw(self, ax: Axes, limits: Array) -> None:
+        area = 130 if len(self.X) <= FEW_ROWS else 45
         for code in np.unique(self.codes):
             style = {"c": colour(code), "marker": marker(code), "edgecolors": "black"}
-            ax.scatter(*self.X[self.codes == code].T, s=36, linewidths=0.4, zorder=3, **style)
+            ax.scatter(*self.X[self.codes == code].T, s=area, linewidths=0.5, zorder=3, **style)
         for axis, name, span in zip("xyz", self.names, limits):
             ax.set(**{f"{axis}label": as_text(name), f"{axis}lim": tuple(span)})
 
 
 def limits_of(X: Array) -> Array:
     low, high = X.min(axis=0), X.max(axis=0)
-    room = np.where(high > low, 0.1 * (high - low), np.maximum(np.abs(high), 1) / 2)
+    share = 0.3 if len(X) <= FEW_ROWS else 0.1
+    room = np.where(high > low, share * (high - low), np.maximum(np.abs(high), 1) / 2)
     return np.column_stack([low - room, high + room])
 
 
-def class_handles(names: Sequence[object]) -> list[Any]:
+def class_handles(names: Sequence[object]) -> list[Artist]:
     # The space keeps a name that starts with an underscore from being left out.
+    style: dict[str, Any] = {"linestyle": "", "markersize": 9}
     return [
-        Line2D(
-            [], [], color=colour(code), marker=marker(code), linestyle="", label=" " + as_text(name)
-        )
+        Line2D([], [], color=colour(code), marker=marker(code), label=" " + as_text(name), **style)
         for code, name in enumerate(names)
     ]
-
-
-BOUNDARY: dict[str, Any] = {"color": "black", "linewidth": 1.2, "label": "boundary"}
-
-
-class Grid:
-    """The plane within some limits, on which a model's regions are drawn."""
-
-    def __init__(self, limits: Array, size: int) -> None:
-        self.xs, self.ys = np.meshgrid(*(np.linspace(low, high, size) for low, high in limits))
-
-    def leads(self, model: Any) -> list[Array]:
-        """For each class, by how much it beats the best other one at each point."""
-        scores = np.array(
-            model.decision_function(np.column_stack([self.xs.ravel(), self.ys.ravel()])), float
-        )
-        if scores.ndim == 1:
-            return [-scores.reshape(self.xs.shape), scores.reshape(self.xs.shape)]
-        second, best = np.sort(scores, axis=1)[:, -2:].T
-        return [
-            (own - np.where(own == best, second, best)).reshape(self.xs.shape) for own in scores.T
-        ]
-
-    def draw(self, ax: Any, leads: list[Array]) -> None:
-        for code, lead in enumerate(leads):
-            if lead.max() > 0:
-                ax.contourf(
-                    self.xs, self.ys, lead, [0, lead.max()], colors=[colour(code)], alpha=0.18
-                )
-            if lead.min() < 0 < lead.max() and (code or len(leads) > 2):
-                ax.contour(
-                    self.xs, self.ys, lead, [0], colors="black", linewidths=BOUNDARY["linewidth"]
-                )

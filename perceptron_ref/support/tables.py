@@ -139,7 +139,8 @@ class Latex(Text):
         return _width(text) + sum(LATEX_EXTRA_WIDTH.get(mark, 0) for mark in text)
 
     def paragraph(self, text: str) -> str:
-        return f"\\noindent {self.escape(text)}\\par\\medskip\n"
+        text = re.sub(r"(?<=[ (])\{-\}(?=[\dx])", "$-$", self.escape(text))
+        return f"\\noindent {text}\\par\\medskip\n"
 
     def grouped(
         self, headings: Sequence[str], groups: Iterable[Group], folds: Folds

@@ -27,8 +27,9 @@ CLASS_TIE_RULES = {
 
 def sheet(walk: Walk, format: str, form: str, document: bool, is_solved: bool) -> str:
     style = style_of(checks.choice("format", format, FORMATS))
-    table = StepTable(walk, is_dual=checks.choice("form", form, FORMS) == "dual")
     examples, width = walk.examples, walk.model.width
+    # The rows have a table of their own, so longer ones need not crowd the steps.
+    table = StepTable(walk, checks.choice("form", form, FORMS) == "dual", has_x=width <= 2)
     labels = [table.labels[code] for code in examples.targets_among(walk.model.classes)]
     data: Group = [[i, *densified(x, width), labels[i]] for i, x in enumerate(examples.rows)]
     shared, own = table.headings()
@@ -39,7 +40,7 @@ def sheet(walk: Walk, format: str, form: str, document: bool, is_solved: bool) -
         groups = _blanked(groups, [k >= given and h != "class" for k, h in enumerate(shared + own)])
     parts = [
         style.paragraph(" ".join(_task(table))),
-        "".join(style.table(["row", *shared[2 : 2 + width], "label"], data)),
+        "".join(style.table(["row", *map(walk.feature_name, range(width)), "label"], data)),
         "".join(style.grouped(shared + own, groups, table.folds())),
     ]
     if is_solved:
@@ -106,4 +107,4 @@ def _many_class_rule(settings: Settings) -> Iterator[str]:
     yield f"than the label. {CLASS_TIE_RULES[settings.train_tie]}"
     intercept = f", and {int(settings.eta0)} to its b" * settings.fit_intercept
     yield f"At a mistake, add {_times_rate(settings)}x to the label's w{intercept}, and subtract"
-    yield "the same from the rival's."
+    yield "the same from the rival's. Mark these classes with +x and -x, and the others with no."

@@ -21,7 +21,7 @@ class StepTable:
     Where most features or counts would be 0, one cell lists by name those that matter.
     """
 
-    def __init__(self, walk: Walk, is_dual: bool) -> None:
+    def __init__(self, walk: Walk, is_dual: bool, has_x: bool = True) -> None:
         self.walk, self.is_dual = walk, is_dual
         settings, model, rows = walk.settings, walk.model, walk.examples.data.rows
         self.labels = list(map(str, model.classes))
@@ -29,6 +29,7 @@ class StepTable:
         self.size = rows.count if self.is_by_row else model.width
         self.lists_x = rows.is_sparse and 2 * len(rows.values) < rows.count * rows.inputs
         self.lists_weights = self.size > MOST_DUAL_COLUMNS if self.is_by_row else self.lists_x
+        self.x_columns = (1 if self.lists_x else model.width) * has_x
         self.is_batch = settings.update == "batch"
         self.has_rate, self.has_rounding = bool(settings.decay), walk.rounding[0] is not None
         self.updates_when_right = False
@@ -42,7 +43,7 @@ class StepTable:
 
     def headings(self) -> tuple[list[str], list[str]]:
         """Those of a visit, and those of each weight vector."""
-        x = ["x"] if self.lists_x else map(self.walk.feature_name, range(self.walk.model.width))
+        x = ["x"] if self.lists_x else map(self.walk.feature_name, range(self.x_columns))
         listed = "new counts" if self.is_dual else "new weights"
         weights = [listed] if self.lists_weights else map(self.weight_name, range(self.size))
         outcome = ["mistake" if self.is_batch else "updated"]
@@ -55,7 +56,7 @@ class StepTable:
         """What gives way first, where the table is too wide."""
         shared, own = self.headings()
         visit, rest = range(len(shared)), range(len(shared), len(shared) + len(own))
-        x = range(2, 3 if self.lists_x else 2 + self.walk.model.width)
+        x = range(2, 2 + self.x_columns)
         first, weights = (x, rest[:-1]) if self.is_binary else (visit, rest[3:-1])
         return [[first], [first, weights], [visit, rest]]
 
@@ -113,7 +114,7 @@ class StepTable:
         if self.lists_x:
             x = [[(self.walk.feature_name(j), value) for j, value in entries(visit.x) if value]]
         else:
-            x = densified(visit.x, self.walk.model.width)
+            x = densified(visit.x, self.walk.model.width)[: self.x_columns]
         middle: list[Cell] = [self.labels[visit.predicted]]
         if self.is_binary:
             middle = [visit.scores[0], *middle, "yes" if visit.asked else "no"]

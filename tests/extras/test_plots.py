@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import csv_text
+from commands import refusal
 
 from perceptron_ref import InputError, KernelPerceptron, Perceptron, datasets
 
@@ -50,11 +51,14 @@ def test_many_classes_and_awkward_names(write):
 
 
 def test_the_plane_is_where_the_score_is_zero():
+    from perceptron_ref.plot.boundaries import scorer_of
     from perceptron_ref.plot.stills import _cut_through_box
 
     model = Perceptron(scale="standard").fit(*IRIS_3D)
     ax = plot.plane(model, *IRIS_3D)
-    outline = _cut_through_box(model, np.array([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()]))
+    outline = _cut_through_box(
+        scorer_of(model), np.array([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()])
+    )
     assert len(outline) >= 3
     assert np.allclose(model.decision_function(outline), 0)
     assert (ax.get_zlabel(), legend(ax)[-1]) == ("x3", "separating plane")
@@ -66,7 +70,7 @@ def test_passes():
     assert errors.get_ydata()[-1] == 0
 
 
-@pytest.mark.parametrize(("frames", "count"), [("visit", 8), ("update", 5), ("pass", 2)])
+@pytest.mark.parametrize(("frames", "count"), [("visit", 9), ("update", 6), ("pass", 3)])
 def test_one_frame_per_step(write, frames, count):
     plot.save(plot.animate(Perceptron(max_iter=2), *AND, *AND, frames=frames), "a.gif")
     with Image.open("a.gif") as image:
@@ -103,6 +107,9 @@ def test_what_cannot_be_drawn():
         "plot data.csv --features 1,3 --test-size 0.3 --frames pass -o a.gif",
         "plot data.csv --kind passes -o a.png",
         "plot data.csv --model m.json -o a.png",
+        "plot data.csv --kind data -o a.png",
+        "plot data.csv --coef 1,-2,3 --intercept -5 -o a.png",
+        "plot data.csv --features 1,2 --coef -1,1 --intercept 2 --positive setosa -o a.png",
     ],
 )
 def test_commands(run, write, line):
@@ -111,3 +118,89 @@ def test_commands(run, write, line):
     with Image.open(next(Path().glob("a.*"))) as image:
         assert len(image.convert("RGB").getcolors(10**6)) > 20
         assert (image.n_frames > 1) == line.endswith("gif")
+
+
+def boundaries(ax):
+    """The ends of each contour line, in data units: the previous boundary comes first."""
+    lines = [own for own in ax.collections if getattr(own, "filled", None) is False]
+    return [line.get_paths()[0].vertices[[0, -1]] for line in lines]
+
+
+@pytest.mark.parametrize("size", [None, (12, 3), (4, 8)])
+@pytest.mark.parametrize("stretch", [1, 3, 1000])
+@pytest.mark.parametrize(
+    "model", [Perceptron(scale="standard"), KernelPerceptron(kernel="linear", scale="standard")]
+)
+def test_the_weight_vector_looks_perpendicular(size, stretch, model):
+    X, y = datasets.separable(40, random_state=2)
+    X = np.array(X) * (1, stretch) + (5, 0)
+    ax = plot.regions(model.fit(X, y), X, y, size=size)
+    ax.figure.set_size_inches(ax.figure.get_size_inches() * (1.3, 1))  # as in a resized window
+    ax.figure.draw_without_rendering()
+    (line,), (arrow,) = boundaries(ax), ax.patches
+    ends = np.array(arrow._posA_posB)
+    a, b = (np.diff(ax.transData.transform(own), axis=0)[0] for own in (line, ends))
+    assert abs(a @ b) < 0.002 * np.hypot(*a) * np.hypot(*b)
+    tail, tip = model.decision_function(ends)
+    assert abs(tail) < 1e-9 < tip
+
+
+def test_given_weights_and_the_data_alone():
+    ax = plot.weights(*AND, [3, 2], -4)
+    assert ax.get_title() == "w = (3, 2), b = \N{MINUS SIGN}4"
+    assert np.allclose(boundaries(ax)[0] @ (3, 2), 4)
+    across, up = np.diff(ax.patches[0]._posA_posB, axis=0)[0]
+    assert across / up == pytest.approx(3 / 2)
+    assert legend(plot.weights(*AND, [3, 2], positive=0)) == ["1", "0", "boundary", "w"]
+    assert "out of view" in plot.weights(*AND, [1, 0], 9).texts[0].get_text()
+    three = plot.weights(AND[0], list("abcc"), [[-1, -1], [-1, 1], [1, 0]], [1, 0, 0])
+    assert sum(getattr(own, "filled", False) for own in three.collections) == 3
+    alone = plot.data(*AND)
+    assert (legend(alone), boundaries(alone), len(alone.patches)) == (["0", "1"], [], 0)
+    with pytest.raises(InputError, match="of 2 weights in coef"):
+        plot.weights(*AND, [3, 2, -4])
+
+
+def test_a_frame_shows_the_update(backend):
+    animation = plot.animate(Perceptron(backend=backend), *AND)
+    (panel,) = animation.figure.axes
+    assert animation.figure.get_suptitle() == "Start\nw = (0, 0), b = 0"
+    animation.draw_frame(3)  # row 0 takes b from 0 to -1
+    before, after = boundaries(panel)
+    assert np.allclose([before @ (1, 1), after @ (1, 1)], [[0, 0], [1, 1]])
+    assert (panel.lines[0].get_xydata().tolist(), len(panel.patches)) == ([[0, 0]], 1)
+    animation.draw_frame(0)
+    assert (boundaries(panel), len(panel.patches), len(panel.lines[0].get_xydata())) == ([], 0, 0)
+
+
+def test_a_batch_is_one_update(backend):
+    animation = plot.animate(Perceptron(backend=backend, update="batch", max_iter=2), *AND)
+    animation.draw_frame(1)
+    assert (len(animation.durations), len(animation.figure.axes[0].lines[0].get_xydata())) == (3, 4)
+
+
+def test_size_speed_and_pages(run, write):
+    line = f"plot {write(csv_text(*AND))} --max-updates 2 "
+    run(line + "--size 8x4.5 --dpi 40 --speed 0.8 -o a.gif")
+    with Image.open("a.gif") as image:
+        assert (image.size, image.info["duration"], image.n_frames) == ((320, 180), 1250, 3)
+    run(line + "--frames update -o a.pdf")
+    assert b"/Count 3" in Path("a.pdf").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        ("--speed 2 -o a.png", "--speed does not go"),
+        ("--frames pass -o a.png", "--frames does not go"),
+        ("--speed 0 -o a.gif", "--speed must be"),
+        ("--size 1280x720 -o a.png", "inches"),
+        ("--size 40,40 --dpi 1200 -o a.png", "Lower the size"),
+        ("--kind data --eta0 2 -o a.png", "--eta0 does not go with --kind data"),
+        ("--coef 1,1 -o a.gif", "With --coef the picture is still"),
+        ("--coef 1,nan -o a.png", "coef"),
+        ("--intercept 1 -o a.png", "--intercept needs --coef"),
+    ],
+)
+def test_flags_that_cannot_be_followed(run, write, flags, problem):
+    assert problem in refusal(run, f"plot {write(csv_text(*AND))} {flags}")
