@@ -27,7 +27,7 @@ th, td { border: 1px solid #999; padding: 0.3em 0.6em; text-align: right }
 </style>
 """
 # The digits that a line of the class article holds in each size, at 10, 11 and 12 points.
-LATEX_SIZES = ((62, ""), (74, r"\footnotesize"), (82, r"\scriptsize"))
+LATEX_SIZES = ((62, ""), (74, r"\footnotesize"), (81, r"\scriptsize"))
 LATEX_EXTRA_WIDTH = {
     **dict.fromkeys("ABCDEFGHKLNOPQRTUVXYZmw-+=#%&@", 0.6),
     **dict.fromkeys("MW", 1.1),
