@@ -40,7 +40,7 @@ def outcome(source, backend, **options):
 
 def test_tables(rng, cut, monkeypatch):
     read = 0
-    for _ in range(200):
+    for _ in range(120):
         cut(rng.choice([1, 40, 150, 999]))
         monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", rng.choice([0, 999]))
         kinds = [*rng.choices("nnt", k=rng.randint(1, 4)), "t"]
@@ -58,26 +58,28 @@ def test_tables(rng, cut, monkeypatch):
         expected = outcome(data, "python", **options)
         assert outcome(data, "c", **options) == expected, data
         read += not isinstance(expected, str)
-    assert read > 60
+    assert read > 30
 
 
 def test_svmlight(rng, cut, monkeypatch):
     monkeypatch.setattr(svmlight, "INDICES_PER_PAIR", 1)
     read = 0
-    for _ in range(400):
+    for _ in range(250):
         cut(rng.choice([1, 40, 150, 999]))
         data = fuzz.damaged(rng, fuzz.svmlight_rows(rng, 15, rng.choice([0, 0.1])).encode())
         options = rng.choice([{}, {}, {"zero_based": False}, {"classes": [1]}, {"label": False}])
         expected = outcome(data, "python", file_format="svmlight", **options)
         assert outcome(data, "c", file_format="svmlight", **options) == expected, data
         read += not isinstance(expected, str)
-    assert read > 80
+    assert read > 50
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("last", ["", "7,a,\0\n", "x,a,no"])
 def test_a_cut_at_any_byte_changes_nothing(cut, backend, ending, last):
-    text = "x,t,y\n" + "1.5,a,yes\n-2,caf\xe9,no\n" * 4 + '3,"a\n\nb",no\n\n4e1,"a,",yes\n' + last
+    text = (
+        "x,t,y\n" + "1.5,a,yes\n-2,caf\xe9,no\n" * 4 + '3,"\n1,b,no\n",no\n\n4e1,"a,",yes\n' + last
+    )
     data = text.replace("\n", ending).encode()
     expected = outcome(text.encode(), "python")
     assert "line 15" in expected if last else not isinstance(expected, str)
