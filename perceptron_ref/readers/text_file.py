@@ -70,9 +70,8 @@ class TextFile:
         first = Lines(rest.encode(), skipped_lines + 1, rest.count("\n"))
         return chain([first] if rest else [], self._rest)
 
-    def blocks(self, skipped_lines: int = 0) -> Iterator[str]:
-        self.block_size = SMALL_BLOCK
-        return map(self.decoded, self.byte_blocks(skipped_lines))
+    def blocks(self) -> Iterator[str]:
+        return map(self.decoded, self.byte_blocks())
 
     def decoded(self, block: Lines) -> str:
         """The text, each of whose lines ends in a line feed."""
