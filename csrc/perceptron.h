@@ -87,6 +87,7 @@ typedef struct {
     int64_t length; /* of a pass */
     int32_t shuffle, restart;
     uint64_t random;
+    const int32_t *first_order; /* NULL, or applied to the order between passes */
 
     int64_t position, visits, updates, pass_updates, passes_left;
     int64_t *mistakes; /* receives the updates of each pass that ends */

@@ -8,7 +8,6 @@ It is the rule of reference.py with shuffled passes, a stop of its own, and opti
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Iterable, Sequence
 from math import ceil, floor, inf, sqrt
 from typing import Any, NamedTuple, Protocol, Union
@@ -197,11 +196,13 @@ class Twister:
     """Draws as numpy.random.RandomState(seed) does. Python has the same Mersenne Twister."""
 
     def __init__(self, seed: int) -> None:
+        from random import Random  # slow to import, and most programs that load this never draw
+
         words = [seed]
         for k in range(1, 624):  # Matsumoto and Nishimura's seeding, which Python does not offer
             seed = (1812433253 * (seed ^ seed >> 30) + k) & 0xFFFFFFFF
             words.append(seed)
-        self.source = random.Random(0)
+        self.source = Random(0)
         self.source.setstate((3, (*words, 624), None))
 
     def randint(self, low: int, high: int) -> int:

@@ -91,6 +91,14 @@ def result(kind, seed, convert=lambda X: X, **more):
         return bits(kind(**options, **more).fit(convert(X), y, **arguments))
 
 
+def golden_differences(backend):
+    from perceptron_ref.sklearn import Perceptron
+
+    golden = zip(GOLDEN_SEEDS, json.loads(GOLDEN.read_text()))
+    wrong = [seed for seed, own in golden if result(Perceptron, seed, backend=backend) != own]
+    return [f"scikit-learn's run {seed}" for seed in wrong]
+
+
 if __name__ == "__main__" and sys.argv[1:] == ["--write"]:
     from sklearn.linear_model import Perceptron
 

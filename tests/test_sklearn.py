@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn_cases import GOLDEN, GOLDEN_SEEDS, bits, random_case, result
+from sklearn_cases import bits, golden_differences, random_case
 
 import perceptron_ref
 from perceptron_ref import (
@@ -39,19 +39,15 @@ def noisy(count, width, classes=2, seed=0):
     return X, (X @ rng.normal(size=(width, classes)) + rng.normal(size=(count, classes))).argmax(1)
 
 
-def golden_results(backend):
-    return [result(Perceptron, seed, backend=backend) for seed in GOLDEN_SEEDS]
-
-
 def test_golden_bits_of_the_reference():
-    assert golden_results("python") == json.loads(GOLDEN.read_text())
+    assert golden_differences("python") == []
 
 
 def test_golden_bits_on_every_path(tuning):
     for path in tuning.paths:
         for narrow in (False, True):
             tuning(path, narrow=narrow, work_per_thread=1)
-            assert golden_results("c") == json.loads(GOLDEN.read_text()), (path, narrow)
+            assert golden_differences("c") == [], (path, narrow)
 
 
 def test_a_python_without_packages():
@@ -126,12 +122,12 @@ def test_a_stop_that_hangs_on_the_last_bit_of_the_loss(tuning, narrow):
     assert not all(stops(X, y, high) and not stops(X, y, low) for X, y, low, high in cases)
 
 
-@pytest.mark.parametrize("penalty", [None, "elasticnet"])
+@pytest.mark.parametrize("options", [{}, {"tol": None}, {"penalty": "elasticnet"}])
 @pytest.mark.parametrize("dtype", ["d", "f", "B"])
-def test_threads_and_short_calls_change_nothing(tuning, monkeypatch, penalty, dtype):
+def test_threads_and_short_calls_change_nothing(tuning, monkeypatch, options, dtype):
     X, y = noisy(203, 21, classes=4)
     X = (abs(X) * 20).astype(dtype)
-    options = {"penalty": penalty, "max_iter": 8, "n_iter_no_change": 2}
+    options = {**options, "max_iter": 8, "n_iter_no_change": 2}
     expected = bits(Perceptron(**options, backend="python").fit(X.astype("d"), y))
     for module in ("linear", "sklearn_run"):
         monkeypatch.setattr(f"perceptron_ref.backends.c.{module}.WORK_PER_CALL", 3000)

@@ -15,11 +15,6 @@ static void first_order(int32_t *order, int64_t count, int64_t seed) {
     }
 }
 
-/* Every shuffle is the same permutation, so the orders are its powers, and no more is drawn. */
-static void next_order(const int32_t *RESTRICT first, int32_t *RESTRICT order, int64_t count) {
-    for (int64_t i = 0; i < count; i++) order[i] = first[order[i]];
-}
-
 static void skip_rows(const int32_t *order, int64_t count, const uint8_t *skipped, int32_t *out) {
     for (int64_t i = 0; i < count; i++)
         if (!skipped[order[i]]) *out++ = order[i];

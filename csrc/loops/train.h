@@ -21,10 +21,16 @@ static uint64_t shuffle(int32_t *order, int64_t length, uint64_t random) {
     return random;
 }
 
+/* scikit-learn's shuffle is always the same permutation, so its orders are that one's powers. */
+static void next_order(const int32_t *RESTRICT first, int32_t *RESTRICT order, int64_t count) {
+    for (int64_t i = 0; i < count; i++) order[i] = first[order[i]];
+}
+
 static void end_pass(pr_run *run) {
     run->mistakes[run->passes_ended++] = run->pass_updates;
     run->passes_left = run->pass_updates ? run->passes_left - 1 : 0;
     run->position = run->pass_updates = run->ahead_start = run->ahead_stop = 0;
+    if (run->first_order && run->passes_left) next_order(run->first_order, run->order, run->length);
     if (run->shuffle && run->passes_left)
         run->random = shuffle(run->order, run->length, run->random);
 }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 from ..reference_sklearn import Generator
@@ -18,6 +17,8 @@ from .scipy_sparse import _check_compressed, _check_range, _check_structure
 
 @cache
 def has_numpy() -> bool:
+    from importlib.util import find_spec  # slow to import
+
     return find_spec("numpy") is not None
 
 

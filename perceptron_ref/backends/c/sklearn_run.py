@@ -127,16 +127,24 @@ class OrdinaryLearner(Learner):
         if trainer.narrow is not None:
             self.loop.narrow = c.narrow = trainer.narrow
             c.shares_narrow = True
+        # Where nothing is judged between passes, one call of the kernel can make many.
+        self.runs_ahead = not (trainer.problem.needs_objective or trainer.problem.aside)
+        self.reported = 0
+        if self.runs_ahead:
+            self.loop.struct.point("", first_order=self.first)
 
     def one_pass(self) -> Outcome:
         run, mistakes, loss = self.run, self.run.passes.mistakes, self.loss
-        self._next_order()
-        loss.low = loss.high = 0
-        ended = len(mistakes)
-        while len(mistakes) == ended:
-            self._check_others()
-            self.loop.advance(run.length - run.position, UNLIMITED)
-        return Outcome(mistakes[-1], loss.low, loss.high)
+        if len(mistakes) == self.reported:
+            if not (self.runs_ahead and mistakes):
+                self._next_order()
+            loss.low = loss.high = 0
+            while len(mistakes) == self.reported:
+                self._check_others()
+                visits = UNLIMITED if self.runs_ahead else run.length - run.position
+                self.loop.advance(visits, UNLIMITED)
+        self.reported += 1
+        return Outcome(mistakes[self.reported - 1], loss.low, loss.high)
 
 
 class PenaltyLearner(Learner):
