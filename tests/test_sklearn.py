@@ -250,3 +250,31 @@ def test_the_warning_comes_at_max_iter_unless_tol_is_none():
 def test_the_constructor_follows_the_table():
     parameters = inspect.signature(Perceptron).parameters
     assert {name: own.default for name, own in parameters.items()} == DEFAULTS
+
+
+def test_the_commands(run, backend):
+    shutil.copy(Path(perceptron_ref.__file__).with_name("iris.csv"), ".")
+    X, y = perceptron_ref.read_csv("iris.csv")
+    for flags, options in [
+        ("", {}),
+        ("--penalty l1 --alpha 0.01 --seed 3", {"penalty": "l1", "alpha": 0.01, "random_state": 3}),
+        ("--tol none --no-shuffle --max-iter 9", {"tol": None, "shuffle": False, "max_iter": 9}),
+        ("--early-stopping --class-weight balanced", {"early_stopping": True}),
+    ]:
+        line = f"train iris.csv --preset sklearn --backend {backend} --verbose --cv 2 {flags}"
+        model = Perceptron(**options).fit(list(X), y)
+        assert json.loads(run(f"{line} --json").out)["coef"] == model.coef_.tolist()
+        assert "Weights:" in run(f"{line} -o model.json").out
+        assert bits(load("model.json")) == bits(model)
+    assert run("predict model.json iris.csv").out.split()[-150:] == model.predict(X).tolist()
+    assert json.loads(run("evaluate model.json iris.csv --json").out)["accuracy"] == model.score(
+        X, y
+    )
+    for line, words in [
+        ("train iris.csv --penalty l2", "--penalty needs --preset sklearn"),
+        ("train iris.csv --preset sklearn --alpha 1", "--alpha needs --penalty"),
+        ("train iris.csv --preset sklearn --keep vote", "--keep does not go with --preset sklearn"),
+        ("train iris.csv --preset sklearn --stream", "--stream does not go with --preset sklearn"),
+        ("trace iris.csv --preset sklearn", "cannot show its steps"),
+    ]:
+        assert words in run(line, status=2).err

@@ -11,8 +11,10 @@ from typing import Any
 
 from .. import DataFile, InputError, KernelPerceptron, Perceptron, Table, load
 from ..data.cells import PLAIN
+from ..estimators import drop_in
 from ..support.errors import Option
 from ..support.option_kinds import number
+from . import sklearn_preset
 from .messages import as_flag, say
 from .parser import MACHINE_OPTIONS, MODEL_OPTIONS, READER_OPTIONS
 
@@ -101,6 +103,11 @@ def model_options(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]
 
 def estimator(arguments: Namespace, table: Table, labels: Iterable[Any] | None = None) -> Any:
     options = model_options(arguments, table.y if labels is None else labels)
+    own = given(arguments, sklearn_preset.OWN_OPTIONS)
+    if arguments.preset == "sklearn":
+        return sklearn_preset.estimator({**options, **own})
+    for name in own:
+        raise InputError("{} needs {}.", Option(name), sklearn_preset.PRESET)
     kind = KernelPerceptron if "kernel" in options else Perceptron
     strangers = set(options).difference(kind().get_params())
     for name in sorted(
@@ -124,6 +131,8 @@ def start(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
     """The arguments of fit that give the starting weights, and a class that no row has."""
     found = given(arguments, ["coef_init", "intercept_init"])
     if "classes" in arguments and len(set(labels)) == 1:
+        if arguments.preset == "sklearn":
+            raise InputError("{} needs rows of two classes or more.", sklearn_preset.PRESET)
         found["classes"] = labels = all_classes(arguments, labels)
     if len(found.get("intercept_init", ())) == 1:
         found["intercept_init"] = found["intercept_init"][0]
@@ -183,7 +192,8 @@ def read_table(arguments: Namespace) -> Table:
 
 
 def saved_model(arguments: Namespace) -> Any:
-    return load(arguments.model, **given(arguments, ["backend", "n_jobs"]))
+    model = load(arguments.model, **given(arguments, ["backend", "n_jobs"]))
+    return sklearn_preset.with_lists(model) if isinstance(model, drop_in.Perceptron) else model
 
 
 def batches(data: DataFile) -> Iterator[Table]:

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from math import fsum
 from typing import Any
 
-from .. import InputError, Perceptron, Table, evaluate, stratified_folds, stratified_split
+from .. import InputError, Table, evaluate, stratified_folds, stratified_split
 from ..support.errors import LabelError, Option
 from ..support.tables import printable
-from . import shared
+from . import shared, sklearn_preset
 from .parser import (
     Parser,
 )
@@ -29,6 +29,7 @@ def define(parser: Parser) -> None:
         "penguins.csv --label species --cv 5",
         "messages.tsv --label 1 --words 2",
         "rings.csv --kernel rbf --test-size 0.25",
+        "seeds.csv --preset sklearn --penalty l2",
     )
     parser.add_json()
     parser.add_argument("-o", "--output", metavar="MODEL", help="save the model here")
@@ -40,6 +41,7 @@ def define(parser: Parser) -> None:
         "--stream", action="store_true", help="use constant memory, and a temporary file"
     )
     parser.add_training("practical")
+    parser.add_options("with --preset sklearn, scikit-learn's run", sklearn_preset.OWN_OPTIONS)
 
 
 def run(arguments: Namespace) -> None:
@@ -102,14 +104,14 @@ def outcome(model: Any) -> dict[str, Any]:
         "mistakes": model.mistakes_,
         "converged": model.converged_,
     }
-    if not isinstance(model, Perceptron):
+    if "kernel" in model.get_params():
         return {**found, "support_rows": len(model.support_)}
     vectors = len(model.intercept_)
     if model.n_features_in_ * vectors > MOST_REPORTED_WEIGHTS:
         return found
     found.update(coef=model.coef_, intercept=model.intercept_)
     found.update(shift=model.shift_, scale=model.scale_)
-    if model.get_params()["degree"] == 1:
+    if model.get_params().get("degree", 1) == 1:
         found["unscaled_coef"], found["unscaled_intercept"] = in_own_units(model)
     return found
 
@@ -119,7 +121,11 @@ def outcome_lines(
 ) -> list[tuple[str, str]]:
     passes, mistakes = report["n_iter"], report["mistakes"]
     why = f"converged: pass {passes:,} made no update"
-    if not report["converged"]:
+    if isinstance(model, sklearn_preset.Perceptron):
+        why = f"{sklearn_preset.why_it_stopped(model)}, with {mistakes[-1]:,} update(s) in the last"
+    elif not report["converged"] and sum(mistakes) == model.max_updates:
+        why = f"in pass {passes:,}, after the last update that --max-updates allows"
+    elif not report["converged"]:
         why = (
             f"did not converge: pass {passes:,}, the last allowed, made {mistakes[-1]:,} update(s)"
         )
@@ -128,8 +134,6 @@ def outcome_lines(
                 f"after the {passes:,} pass(es) allowed, with {mistakes[-1]:,} update(s) in "
                 "the last"
             )
-    if not report["converged"] and sum(mistakes) == model.max_updates:
-        why = f"in pass {passes:,}, after the last update that --max-updates allows"
     lines = [("Backend", report["backend"]), ("Stopped", f"{why} ({sum(mistakes):,} in all)")]
     if "support_rows" in report:
         return [*lines, ("Support", f"{report['support_rows']:,} rows")]
@@ -204,6 +208,8 @@ def _cross_validated(
 
 
 def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
+    if arguments.preset == "sklearn":
+        raise sklearn_preset.refusal(Option("stream"))
     for name in ("test_size", "cv", "kernel", "coef_init", "intercept_init"):
         if getattr(arguments, name, None) is not None:
             raise InputError(

@@ -25,7 +25,7 @@ def in_own_units(model: Perceptron) -> tuple[list[list[float]], list[float]]:
 
 def weight_lines(model: Perceptron, names: Sequence[str]) -> list[str]:
     """Strength is that of the scaled weights, since it would otherwise depend on the units."""
-    scaled, classes, degree = model.coef_, model.class_names_, model.get_params()["degree"]
+    scaled, classes, degree = model.coef_, model.class_names_, model.get_params().get("degree", 1)
     if len(classes) > MOST_CLASSES:
         return [f"too many to print, for {len(classes):,} classes"]
     coef, intercepts = in_own_units(model) if degree == 1 else (scaled, model.intercept_)

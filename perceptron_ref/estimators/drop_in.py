@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 from ..backends.state import Weights
 from ..data import foreign_sklearn
@@ -26,6 +26,8 @@ from ..training import sklearn_fit
 from ..training.model import Fitted, Shortcuts
 from ..training.sklearn_options import OPTIONS, SklearnSettings
 from .base import Estimator
+
+Self = TypeVar("Self", bound="Perceptron")
 
 # Each is made when it is first asked for. From then on it may be changed, and so is the truth.
 WRITABLE = ("coef_", "intercept_", "classes_")
@@ -199,7 +201,7 @@ class Perceptron(Estimator):
     def _has_arrays(self) -> bool:
         return not self._gives_lists and foreign_sklearn.has_numpy()
 
-    def _holding(self, model: Fitted) -> Perceptron:
+    def _holding(self: Self, model: Fitted) -> Self:
         model.as_arrays = self._has_arrays()
         for name in (*WRITABLE, *DERIVED):
             vars(self).pop(name, None)
