@@ -27,7 +27,7 @@ th, td { border: 1px solid #999; padding: 0.3em 0.6em; text-align: right }
 </style>
 """
 # The digits that a line of the class article holds in each size, at 10, 11 and 12 points.
-LATEX_SIZES = ((62, ""), (74, r"\footnotesize"), (81, r"\scriptsize"))
+LATEX_SIZES = ((62, ""), (74, r"\footnotesize"), (82, r"\scriptsize"))
 LATEX_EXTRA_WIDTH = {
     **dict.fromkeys("ABCDEFGHKLNOPQRTUVXYZmw-+=#%&@", 0.6),
     **dict.fromkeys("MW", 1.1),
@@ -123,7 +123,7 @@ class Latex(Text):
 
     def escape(self, text: str) -> str:
         if text == BLANK:
-            return r"\underline{\phantom{\Large 00}}"
+            return r"\underline{\phantom{000}}{\large\strut}"
         if re.fullmatch(r"[-+]([0-9]+|x)", text):  # a minus sign, and not a hyphen
             return f"${text}$"
         return "".join(LATEX_ESCAPES.get(mark, mark) for mark in printable(text))
