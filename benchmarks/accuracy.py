@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from statistics import mean
 
 from sklearn import datasets, linear_model
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import (
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from perceptron_ref import Perceptron
 
-from . import data
+from . import data, rare_sets
 from .timing import verdict
 
 SETS = {
@@ -22,6 +27,7 @@ SETS = {
     "Digits": datasets.load_digits,
 }
 SPLITS = 25  # seeds of the folds, since one split of so few rows says little
+RARE_SPLITS = 3
 
 
 def accuracy() -> Iterator[str]:
@@ -62,3 +68,31 @@ def accuracy() -> Iterator[str]:
         f"- Fashion-MNIST test accuracy: {own:.1%} {verdict(own >= 0.84, '84% or more')}; "
         f"scikit-learn's default perceptron: {peer:.1%}"
     )
+    yield from rare_classes()
+
+
+def rare_classes() -> Iterator[str]:
+    models = (
+        Perceptron.preset("practical"),
+        Perceptron.preset("practical", scale="standard", balance_below=0),
+        make_pipeline(StandardScaler(), linear_model.LogisticRegression(max_iter=1000)),
+    )
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=RARE_SPLITS, random_state=0)
+    measures = {"roc_auc": "AUC", "accuracy": "Accuracy"}
+    for title, names in (("Chosen on", rare_sets.CHOSEN_ON), ("Held out", rare_sets.HELD_OUT)):
+        headings = " | ".join(f"{m} | Without the rule | Logistic" for m in measures.values())
+        yield f"\n| {title} | Rare | {headings} |\n|{'---|' * 8}"
+        table, missed = [], []
+        for name in names:
+            X, y = rare_sets.load(name)
+            runs = [cross_validate(m, X, y, cv=folds, scoring=list(measures)) for m in models]
+            row = [run[f"test_{measure}"].mean() for measure in measures for run in runs]
+            table.append(row)
+            for measure, own, peer in zip(measures.values(), row[::3], row[2::3]):
+                missed += [f"{name} ({measure} {own / peer - 1:.1%})"] * int(own < 0.99 * peer)
+            yield f"| `{name}` | {y.mean():.1%} | {' | '.join(f'{x:.3f}' for x in row)} |"
+        yield f"| Mean | | {' | '.join(f'{mean(column):.3f}' for column in zip(*table))} |"
+        yield (
+            f"\n- More than 1% below logistic regression: {', '.join(missed) or 'none'} "
+            f"{verdict(not missed, 'none')}"
+        )

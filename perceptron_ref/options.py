@@ -14,6 +14,7 @@ from .support.option_kinds import (
     SWITCH,
     Kind,
     choice,
+    number,
     option,
     optional,
     real,
@@ -61,6 +62,13 @@ def _check_class_weight(name: str, given: Any, exact: bool) -> dict[Any, float] 
         label: checks.real(f"{name}[{brief(label)}]", weight, "non-negative", exact)
         for label, weight in given.items()
     }
+
+
+def _check_rare_share(name: str, given: Any, exact: bool) -> float:
+    share = checks.real(name, given, "non-negative", exact)
+    if share > 0.5:
+        raise checks.refuse(name, given, "a share from 0 to 0.5")
+    return share
 
 
 def _check_label(name: str, label: Any, exact: bool) -> Any:
@@ -113,7 +121,8 @@ class Settings:
     keep: str = option("last", choice(*KEEPS), "which weights predict")
     multiclass: str = option("argmax", choice("argmax", "ovr"), "the rule for three or more classes")
     class_weight: dict[Any, float] | str | None = option(None, WEIGHTS, "balanced, or such as cat=2,dog=1")
-    scale: str | None = option(None, choice(None, "standard", "maxabs"), "how to scale the features")
+    balance_below: float = option(0.0, Kind(_check_rare_share, number, "SHARE"), "if one of two classes has under this share of the rows, train them balanced and then move the cut")
+    scale: str | None = option(None, choice(None, "standard", "maxabs", "auto"), "how to scale the features")
     degree: int = option(1, whole(1, MAX_DEGREE), "use products of up to N features; the degree of the poly kernel")
     exact: bool = option(False, SWITCH, "compute with fractions")
     random_state: int = option(0, SEED, "the seed for shuffles, splits and starting weights")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .support import checks
+from .support.errors import InputError
 
 
 class Preset(NamedTuple):
@@ -20,11 +21,12 @@ PRESETS = {
     "textbook": Preset({}),
     "practical": Preset(
         {
-            "scale": "standard",
+            "scale": "auto",
             "order": "shuffle",
             "keep": "average",
             "max_iter": 20,
             "margin": "auto",
+            "balance_below": 0.3,
         }
     ),
     "heaviside": Preset({**ZERO_IS_POSITIVE, "init": "uniform"}),
@@ -38,6 +40,11 @@ PRESETS = {
 
 
 def preset_options(name: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    if name == "sklearn":
+        raise InputError(
+            "The preset sklearn is a class of its own: from perceptron_ref.sklearn import "
+            "Perceptron. Of the commands, train and plot take it."
+        )
     preset = PRESETS[checks.choice("The preset", name, list(PRESETS))]
     options = {**preset.options, **overrides}
     if preset.rate_factor != 1:

@@ -1,4 +1,4 @@
-"""Seeded splits of the rows, and counts of right and wrong predictions."""
+"""Seeded splits of the rows, and how well a model predicts."""
 
 from __future__ import annotations
 
@@ -9,11 +9,14 @@ from typing import Any, NamedTuple, Protocol
 
 from .backends import choose_backend
 from .data import foreign
+from .data.inputs import rereadable
 from .data.labels import read_labels
 from .support import checks
 from .support.errors import InputError
 from .support.random_numbers import Random
+from .training.ranking import Ranking
 
+AUC_LEVELS = 2**16  # up to this many different scores, the area is exact
 Split = tuple["array[int]", "array[int]"]  # the rows to train on and the rows to test on
 
 
@@ -65,6 +68,7 @@ class Classifier(Protocol):
 class Evaluation(NamedTuple):
     classes: list[Any]  # the model's, then any others among the true labels
     counts: Counter[tuple[Any, Any]]  # of each pair of a true and a predicted label
+    auc: float | None = None  # of a model that scores two classes, if the rows have both
 
     @property
     def rows(self) -> int:
@@ -99,11 +103,20 @@ class Evaluation(NamedTuple):
 def evaluate(model: Classifier, batches: Iterable[tuple[Any, Any]]) -> Evaluation:
     """Compare predictions with labels, over (X, y) batches: ``evaluate(model, [(X, y)])``."""
     counts: Counter[tuple[Any, Any]] = Counter()
+    classes, ranking = list(foreign.as_nested_lists(model.classes_)), Ranking(AUC_LEVELS)
+    score = getattr(model, "decision_function", None) if len(classes) == 2 else None
     for X, y in batches:
+        X = rereadable(X)
         predicted = foreign.as_nested_lists(model.predict(X))
         labels = read_labels(y, len(predicted))
         counts.update(zip(map(labels.classes.__getitem__, labels.codes), predicted))
+        if score:
+            scores, sides = foreign.as_nested_lists(score(X)), labels.codes_among(classes)
+            if not set(labels.classes).issubset(classes):
+                scores = [own for own, side in zip(scores, sides) if side >= 0]
+                sides = [side for side in sides if side >= 0]
+            ranking.add(scores, sides)
     if not counts:
         raise InputError("There are no rows to evaluate. Give at least one.")
-    classes = list(foreign.as_nested_lists(model.classes_))
-    return Evaluation(classes + sorted({true for true, _ in counts}.difference(classes)), counts)
+    strangers = sorted({true for true, _ in counts}.difference(classes))
+    return Evaluation(classes + strangers, counts, ranking.auc())

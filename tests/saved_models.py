@@ -14,9 +14,10 @@ def all_kinds(backend="python"):
     options = {"backend": backend, "max_iter": 3}
     two, three = [False, True] * 3, ["é", "b", "c"] * 2
     weighted = {"class_weight": {True: 2.5}, "order": [[1, 0], [2]], "degree": 2}
+    first_practical = {"scale": "standard", "order": "shuffle", "keep": "average", "margin": "auto"}
     return {
         "plain": Perceptron(**options, **weighted).fit(X, two),
-        "table": Perceptron.preset("practical", **options).fit(
+        "table": Perceptron(**first_practical, **options).fit(
             *read_csv(io.StringIO(TABLE), missing="mean")
         ),
         "sparse-vote": Perceptron(keep="vote", scale="maxabs", **options).fit(

@@ -164,6 +164,7 @@ def test_bad_data_gets_the_same_error_from_both_backends(X, y, words, options):
 
 
 BAD_OPTIONS = {
+    "balance_below": [-0.1, 0.6, "auto", None],
     "max_iter": [0, 1.5, True, None, "3"],
     "eta0": [0, -1, NAN, INF, "1", 10**400],
     "decay": ["1/t", 0.5],

@@ -7,14 +7,15 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..data.rows import densified
+from ..presets import PRESETS
 from ..training.fitting import Training
-from .base import Estimator
+from .cut import EstimatorWithCut
 
 if TYPE_CHECKING:
     from ..teaching.trace import Trace
 
 
-class KernelPerceptron(Estimator):
+class KernelPerceptron(EstimatorWithCut):
     """The perceptron in dual form, which draws curved boundaries without expanding the features.
 
     Parameters
@@ -63,9 +64,11 @@ class KernelPerceptron(Estimator):
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> KernelPerceptron:
-        """As `Perceptron.preset`. The practical one has a margin of 1 here."""
-        margin = {"margin": 1.0} if name == "practical" else {}
-        return super().preset(name, **{**margin, **overrides})
+        """As `Perceptron.preset`. The practical one has a margin of 1 here, and no balancing."""
+        if name == "practical":
+            shared = {k: v for k, v in PRESETS[name].options.items() if k in cls._defaults}
+            name, overrides = "textbook", {**shared, "margin": 1.0, **overrides}
+        return super().preset(name, **overrides)
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, classes: Any = None

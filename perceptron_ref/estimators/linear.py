@@ -16,13 +16,14 @@ from ..training import batches, online
 from ..training.examples import require_finite
 from ..training.fitting import Training
 from ..training.model import overflow
-from .base import Estimator, shaped
+from .base import shaped
+from .cut import EstimatorWithCut
 
 if TYPE_CHECKING:
     from ..teaching.trace import Trace
 
 
-class Perceptron(Estimator):
+class Perceptron(EstimatorWithCut):
     """The perceptron. With no options it is the textbook algorithm.
 
     Parameters
@@ -45,7 +46,10 @@ class Perceptron(Estimator):
     keep : which weights predict: the "last", their "average", a "vote", or the best ("pocket").
     multiclass : "argmax" or "ovr", for three or more classes.
     class_weight : None, "balanced", or {label: weight}.
-    scale : None, "standard" or "maxabs". Learned in fit, and applied before the expansion.
+    balance_below : if one of two classes has under this share of the rows, train them balanced, and
+        then move the cut to the fewest errors. A `class_weight` or a fixed intercept overrules it.
+    scale : None, "standard", "maxabs", or "auto", which is "standard" but for columns of 0 and 1,
+        and "maxabs" for sparse or exact rows. Learned in fit, and applied before the expansion.
     degree : use all products of up to this many features.
     exact : compute with Fractions, where 0.1 means 1/10.
     random_state : the seed for shuffling and starting weights. None or a NumPy generator draws one.
@@ -75,6 +79,7 @@ class Perceptron(Estimator):
         keep: str = "last",
         multiclass: str = "argmax",
         class_weight: Mapping[Any, float] | str | None = None,
+        balance_below: float = 0.0,
         scale: str | None = None,
         degree: int = 1,
         exact: bool = False,

@@ -18,9 +18,11 @@ from ..options import Settings
 from ..support.buffers import Floats, as_number, copied, numbers
 from ..support.errors import InputError, Option
 from ..support.progress import Progress
+from .cut import cut_at_fewest_errors, ranking_of
 from .examples import Examples, read_examples
 from .model import Fitted, finite
 from .preprocessing import Census, View, blank_model, empty_summary, quarters, summary_of
+from .ranking import Ranking
 from .runner import Runner, new_run, pass_report
 
 EachPartition = Callable[[Callable[[int, Any, Any], Any]], Sequence[Any]]
@@ -64,7 +66,8 @@ def _survey(
     labels = read_labels(list(counts), None)._replace(dtype=widest.label_dtype)
     backend = choose_backend(settings.backend, settings.exact)
     outline = Examples(settings, backend, data, data.rows, labels, None)
-    return blank_model(outline, labels.classes, Census(total, lambda: counts, summary)), total
+    census = Census(total, lambda: counts, summary, lambda: counts)
+    return blank_model(outline, labels.classes, census), total
 
 
 def _refuse_what_needs_one_place(settings: Settings) -> None:
@@ -99,7 +102,7 @@ def _one_pass(model: Fitted, examples: Examples, passes: Passes) -> int:
 
 def _train(
     settings: Settings, model: Fitted, total: int, one_pass: Callable[[Passes], int]
-) -> Fitted:
+) -> None:
     passes = Passes(settings.max_iter, settings.order, settings.random_state)
     with Progress(settings.verbose) as progress:
         while passes.left:
@@ -109,7 +112,6 @@ def _train(
     model.mistakes, model.updates = passes.mistakes, sum(passes.mistakes)
     model.visits[0] += passes.skipped_visits(total) if model.lag else 0
     finite(model.weights, choose_backend(settings.backend, settings.exact))
-    return model
 
 
 def fit_stream(
@@ -139,7 +141,10 @@ def fit_stream(
         return updates
 
     model, total = _survey(settings, map(_glance, examples_of_pass(None)), summary)
-    return _train(settings, model, total, one_pass)
+    _train(settings, model, total, one_pass)
+    if model.is_rebalanced:
+        cut_at_fewest_errors(model, ranking_of(model, examples_of_pass(model)))
+    return model
 
 
 def _on_partition(
@@ -162,6 +167,10 @@ def _on_partition(
 
 def _summary_job(model: Fitted, view: View, examples: Examples, index: int) -> Floats:
     return copied(summary_of(examples, model, view))
+
+
+def _ranking_job(model: Fitted, examples: Examples, index: int) -> Ranking:
+    return ranking_of(model, [examples])
 
 
 def _pass_job(
@@ -203,7 +212,13 @@ def fit_partitions(settings: Settings, each: EachPartition) -> Fitted:
         return sum(passes.mistakes[-1] for passes in own.values())
 
     model, total = _survey(settings, everywhere(None, _glance).values(), summary)
-    return _train(settings, model, total, one_pass)
+    _train(settings, model, total, one_pass)
+    if model.is_rebalanced:
+        ranking, *others = everywhere(model, partial(_ranking_job, model)).values()
+        for other in others:
+            ranking.merge(other)
+        cut_at_fewest_errors(model, ranking)
+    return model
 
 
 def _mix(model: Fitted, results: list[Fitted], total: int) -> None:

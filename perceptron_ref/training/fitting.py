@@ -5,7 +5,9 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from functools import partial
+from itertools import compress
 from math import inf
+from operator import not_
 from typing import Any
 
 from ..backends.state import Log, Passes, Weights
@@ -15,10 +17,11 @@ from ..options import Settings
 from ..support.buffers import Ints, numbers, zeros
 from ..support.errors import InputError, Option
 from ..support.progress import Progress
+from .cut import cut_at_fewest_errors, ranking_of
 from .examples import Examples, read_examples, require_finite
 from .kept_weights import keep_results
 from .model import Fitted
-from .preprocessing import Census, blank_model, summary_of
+from .preprocessing import Census, blank_model, summary_of, total
 from .runner import Runner, new_run
 
 
@@ -52,7 +55,8 @@ class Training:
         def label_counts() -> dict[Any, int]:
             return {labels.classes[code]: count for code, count in Counter(labels.codes).items()}
 
-        census = Census(rows.count, label_counts, partial(summary_of, examples))
+        summary = partial(summary_of, examples)
+        census = Census(rows.count, label_counts, summary, partial(_label_weights, examples))
         self.model = blank_model(examples, known, census)
         _set_start(self.model, coef_init, intercept_init)
 
@@ -97,10 +101,22 @@ class Training:
                     run.visits += runner.skipped_visits
                 runs.append(run)
         keep_results(model, runs, starts, self.examples)
+        if model.is_rebalanced:
+            cut_at_fewest_errors(model, ranking_of(model, [self.examples]))
         if self.given_passes:
             last = self.given_passes[len(model.mistakes) - 1]
             model.last_pass_was_whole = len(set(last)) == self.examples.rows.count
         return model
+
+
+def _label_weights(examples: Examples) -> dict[Any, float]:
+    """Of at most two labels."""
+    (classes, codes, _), weights = examples.labels, examples.sample_weight
+    if weights is None:
+        second = int(sum(codes))
+        return dict(zip(classes, (len(codes) - second, second)))
+    sides = compress(weights, map(not_, codes)), compress(weights, codes)
+    return {label: total(own, examples.settings.exact) for label, own in zip(classes, sides)}
 
 
 def is_one_against_rest(model: Fitted) -> bool:

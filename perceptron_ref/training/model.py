@@ -13,7 +13,7 @@ from ..backends.state import Log, Weights
 from ..data.rows import Rows, RowStore, expanded_width
 from ..data.schema import Schema
 from ..reference_kernel import Kernel
-from ..support.buffers import Floats, HoldsBuffers, Ints, copied, ones
+from ..support.buffers import Floats, HoldsBuffers, Ints, copied, numbers, ones
 from ..support.errors import NumericOverflowError, Option
 from ..support.limits import MAX_CELLS, check_size
 
@@ -58,6 +58,7 @@ class Fitted(HoldsBuffers):
     intercept_step: float = 1.0
     margin: float = 0.0
     class_weights: Floats | None = None
+    is_rebalanced = False  # in this fit, for a rare class; so the cut is yet to be moved
     cut: float = 0  # of two classes: prediction takes it off the score, and training does not
 
     weights: Weights  # with `lag` the last ones, and without it the kept ones
@@ -148,7 +149,10 @@ class Fitted(HoldsBuffers):
         weights, lag = self.weights, self.lag
         if columns is not None:
             weights, lag = weights.take(columns), lag and lag.take(columns)
-        return averaged(weights, lag, self.visits[0], backend)
+        kept = averaged(weights, lag, self.visits[0], backend)
+        if not self.cut or self.elections:  # a cut among votes is no part of any weights
+            return kept
+        return Weights(kept.coef, numbers([kept.intercept[0] - self.cut], self.exact))
 
 
 def averaged(last: Weights, lag: Weights | None, visits: int, backend: Backend) -> Weights:

@@ -20,6 +20,7 @@ def with_classes(old: Fitted, labels: list[Any], settings: Settings) -> Fitted:
     if not old.open_classes or set(old.classes).issuperset(labels):
         return old
     model = deepcopy(old)
+    model.cut = 0  # it lay between two classes
     set_classes(model, read_labels([*old.classes, *labels], None).classes, settings)
     check_weight_count(model.width, model.vectors)
     places = [model.classes.index(label) for label in old.classes]

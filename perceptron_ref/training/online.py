@@ -29,6 +29,7 @@ def check_can_start(options: Mapping[str, Any]) -> None:
         "scale": options["scale"] is not None,
         "margin": str(options["margin"]) == "auto",
         "class_weight": str(options["class_weight"]) == "balanced",
+        "balance_below": str(options.get("balance_below", 0)) not in ("0", "0.0"),
     }
     for name in filter(surveying.get, surveying):
         raise NoSuchMethod(
@@ -132,7 +133,8 @@ def _learn_batch(model: Fitted, examples: Examples) -> None:
         model.intercept_step = settings.intercept_step
         if not isinstance(settings.margin, str):
             model.margin = settings.margin
-        if settings.class_weight != "balanced":
+        is_from_fit = settings.class_weight is None and settings.balance_below
+        if settings.class_weight != "balanced" and not is_from_fit:
             model.class_weights = class_weights(settings, model, None)
         run = new_run(examples, model, Passes(1))
         columns = run.rows.few_columns()

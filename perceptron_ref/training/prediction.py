@@ -113,4 +113,6 @@ class Predictor:
             for start, log, visits in model.elections
         )
         parts = [backend.votes(rows, ballot, self.tie_is_high, self.threads) for ballot in ballots]
+        if model.cut:
+            return array("d", (votes - model.cut for votes in parts[0]))
         return parts[0] if len(parts) == 1 else array("d", chain.from_iterable(zip(*parts)))

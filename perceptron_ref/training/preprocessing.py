@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import compress
 from math import frexp, fsum, inf, ldexp, sqrt
 from operator import le
@@ -41,6 +41,7 @@ class Census(NamedTuple):
     rows: int
     label_counts: Callable[[], Mapping[Any, int]]
     summary: Callable[[Fitted, View], Floats]  # of all rows under a view; see Backend.summarize
+    label_weights: Callable[[], Mapping[Any, float]]  # the counts, by any sample weights
 
 
 def empty_summary(width: int, exact: bool) -> Floats:
@@ -88,6 +89,8 @@ def blank_model(
     if census:
         _take_census(model, examples, census)
     model.class_weights = class_weights(settings, model, census)
+    if census:
+        _rebalance(settings, model, census)
     model.weights = _starting_weights(settings, 0 if model.kernel else model.width, model.vectors)
     if settings.keep == "average":
         model.lag = Weights.zeros(model.weights.width, model.vectors, settings.exact)
@@ -124,7 +127,8 @@ def _take_census(model: Fitted, examples: Examples, census: Census) -> None:
         )
     if settings.kernel:
         check_kernel_width(model.inputs)
-    if settings.scale == "standard":
+    can_centre = not (examples.rows.is_sparse or settings.exact)
+    if settings.scale == "standard" or (settings.scale == "auto" and can_centre):
         model.shift, model.scale = _standard_scaling(model, examples, census)
     elif settings.scale:
         lows, highs, _, _ = quarters(census.summary(model, View()))
@@ -136,7 +140,7 @@ def _take_census(model: Fitted, examples: Examples, census: Census) -> None:
         gamma = 1.0 if settings.kernel == "linear" else _gamma(settings.gamma, model, view, census)
         model.kernel = Kernel(settings.kernel, settings.degree, gamma, settings.coef0)
     if settings.margin == "auto":
-        squares = _total(quarters(census.summary(model, view))[3], settings.exact)
+        squares = total(quarters(census.summary(model, view))[3], settings.exact)
         model.margin = AUTO_MARGIN * settings.eta0 * (squares / census.rows)
         if not model.margin < inf:
             raise overflow(Option("margin", "auto"))
@@ -147,7 +151,7 @@ def check_kernel_width(inputs: int) -> None:
     check_size(inputs, MAX_KERNEL_COLUMNS, "columns for a kernel perceptron", cure)
 
 
-def _total(values: Floats, exact: bool = False) -> float:
+def total(values: Iterable[float], exact: bool = False) -> float:
     """Correctly rounded, unlike sum(), and so the same on every Python."""
     try:
         return sum(values) if exact else fsum(values)
@@ -159,26 +163,31 @@ def _standard_scaling(model: Fitted, examples: Examples, census: Census) -> tupl
     if examples.rows.is_sparse:
         template = "{} would fill in the zeros of sparse rows. Use {}."
         raise InputError(template, Option("scale", "standard"), Option("scale", "maxabs"))
-    lows, highs, sums, _ = quarters(census.summary(model, View()))
+    lows, highs, sums, raw_squares = quarters(census.summary(model, View()))
     sizes = [max(-low, high) for low, high in zip(lows, highs)]
     # Scaling would blow rounding noise up to 1, and any later value far beyond.
     is_flat = [
         high - low <= _noise(low, high) * size for low, high, size in zip(lows, highs, sizes)
     ]
     means = [
-        low + 0.0 if flat else total / census.rows for flat, low, total in zip(is_flat, lows, sums)
+        low + 0.0 if flat else sum_ / census.rows for flat, low, sum_ in zip(is_flat, lows, sums)
     ]
     # Dividing by a power of two changes no digit, and keeps the squares within range.
     units = [ldexp(0.5, frexp(size)[1]) for size in sizes]
     shift = numbers(means, exact=False)
     squares = quarters(census.summary(model, View(shift, numbers(units, exact=False))))[3]
-    spreads = [sqrt(total / census.rows) * unit for total, unit in zip(squares, units)]
+    spreads = [sqrt(sum_ / census.rows) * unit for sum_, unit in zip(squares, units)]
     for column, spread in enumerate(spreads):
         if not spread < inf:
             raise overflow(f"The mean or spread of column {column}")
-    return shift, numbers(
-        (1.0 if flat else spread or 1.0 for flat, spread in zip(is_flat, spreads)), exact=False
-    )
+    scale = [1.0 if flat else spread or 1.0 for flat, spread in zip(is_flat, spreads)]
+    if examples.settings.scale == "auto":
+        # Scaled, the few ones of a rare category would be the largest numbers in the data.
+        for j, (low, high) in enumerate(zip(lows, highs)):
+            if (low, high) == (0, 1) and sums[j] == raw_squares[j]:  # so nothing lies between
+                shift[j], scale[j] = 0.0, 1.0
+        model.schema = model.schema and model.schema.with_means(means)  # `shift` has lost some
+    return shift, numbers(scale, exact=False)
 
 
 def _noise(low: float, high: float) -> float:
@@ -197,10 +206,10 @@ def _gamma(given: float | str, model: Fitted, view: View, census: Census) -> flo
     if given != "scale":
         return 1 / inputs if isinstance(given, str) else given
     cells = census.rows * inputs
-    mean = _total(quarters(census.summary(model, view))[2]) / cells
+    mean = total(quarters(census.summary(model, view))[2]) / cells
     scale, shift = view.scale or ones(inputs, False), view.shift or zero_numbers(inputs, False)
     centres = numbers((s + mean * size for s, size in zip(shift, scale)), exact=False)
-    variance = _total(quarters(census.summary(model, View(centres, scale)))[3]) / cells
+    variance = total(quarters(census.summary(model, View(centres, scale)))[3]) / cells
     gamma = (
         1.0
         if variance <= (ROUNDING["d"] * mean) * (ROUNDING["d"] * mean) < inf
@@ -233,6 +242,19 @@ def class_weights(settings: Settings, model: Fitted, census: Census | None) -> F
             brief(classes),
         )
     return numbers((given.get(label, as_number(1, exact)) for label in classes), exact)
+
+
+def _rebalance(settings: Settings, model: Fitted, census: Census) -> None:
+    """Left alone, a rare class is cheapest to give up on, and the weights then rank by chance."""
+    can_move_cut = len(model.classes) == 2 and settings.intercept_step
+    if not (settings.balance_below and can_move_cut and settings.class_weight is None):
+        return
+    found = census.label_weights()
+    sizes = [as_number(found.get(label, 0), settings.exact) for label in model.classes]
+    whole = sizes[0] + sizes[1]
+    if min(sizes) and 0 < min(sizes) / whole < settings.balance_below:
+        model.class_weights = numbers((whole / (2 * size) for size in sizes), settings.exact)
+        model.is_rebalanced = True
 
 
 def _starting_weights(settings: Settings, width: int, vectors: int) -> Weights:

@@ -44,6 +44,8 @@ def row_predictor(predictor: Predictor) -> Callable[[Any], Any]:
     lock, shortcuts, is_live = model.lock, model.shortcuts, "lock" in vars(model)
     if model.kernel or model.elections or len(model.classes) < 2 or model.exact:
         return lambda X: None
+    if model.cut and is_live:
+        return lambda X: None
     # The mean of a model that goes on learning is worked out for the row's columns alone.
     weights, lag = (model.weights, model.lag) if is_live else (predictor.weights, None)
     sparse = _takes_dicts(model)

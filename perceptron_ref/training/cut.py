@@ -1,0 +1,78 @@
+"""Moves the score at which a trained model of two classes changes its answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
+
+from ..backends import choose_backend
+from ..options import Settings
+from ..support import checks
+from ..support.buffers import as_number
+from ..support.errors import InputError, Option, brief
+from .examples import Examples, read_examples
+from .model import Fitted, overflow
+from .prediction import Predictor
+from .ranking import Ranking
+
+LEVELS = 2048  # of scores; finer ones would cost a small fit more than its passes do
+BLOCK = 2**18  # rows that are scored at a time
+
+
+def ranking_of(model: Fitted, batches: Iterable[Examples], levels: int = LEVELS) -> Ranking:
+    ranking, predictor = Ranking(levels), None
+    for examples in batches:
+        predictor = predictor or Predictor(model, examples.settings)
+        rows = examples.rows
+        targets, weights = examples.targets_among(model.classes), examples.sample_weight
+        for start in range(0, rows.count, BLOCK):
+            stop = min(start + BLOCK, rows.count)
+            scores = predictor.scores(examples.data._replace(rows=rows.span(start, stop)))
+            try:
+                ranking.add(scores, targets[start:stop], weights and weights[start:stop])
+            except OverflowError:  # of a Fraction
+                raise overflow("A score") from None
+    return ranking
+
+
+def cut_at_fewest_errors(model: Fitted, ranking: Ranking) -> None:
+    """Of equally good cuts it takes the nearest."""
+    cuts = ranking.cuts(_size(model))
+    # The errors are the positives below the cut, and all negatives but those below it.
+    _, _, cut = min((positives - negatives, abs(cut), cut) for cut, negatives, positives in cuts)
+    model.cut = as_number(cut, model.exact)
+
+
+def with_recall(
+    settings: Settings, old: Fitted, batches: Iterable[tuple[Any, Any]], recall: Any, label: Any
+) -> Fitted:
+    """A copy with the strictest cut that finds this share of the rows of a class."""
+    if not 0 < checks.real("recall", recall) <= 1:
+        raise checks.refuse("recall", recall, "a share above 0 and at most 1, such as 0.9")
+    if len(old.classes) != 2:
+        template = "{} needs two classes, but the model has {}. Train one class against the rest."
+        raise InputError(template, Option("recall"), len(old.classes))
+    if label is not None and label not in old.classes:
+        raise checks.refuse("label", label, f"one of the classes {brief(old.classes)}")
+    side = 1 if label is None else old.classes.index(label)
+    model, settings = deepcopy(old), settings.but(class_weight=None)
+    model.cut = 0
+    examples = (read_examples(settings, X, y, None, model) for X, y in batches)
+    ranking = ranking_of(model, examples, 32 * LEVELS)
+    total = sum(ranking.tallies[side].values())
+    if not total:
+        problem = "No row has the label {}, so its recall is unknown. Give some that do."
+        raise InputError(problem, brief(model.classes[side]))
+    found = [
+        cut
+        for cut, negatives, positives in ranking.cuts(_size(model))
+        if (total - positives if side else negatives) / total >= float(recall)
+    ]
+    model.cut = as_number(max(found) if side else min(found), model.exact)
+    return model
+
+
+def _size(model: Fitted) -> float:
+    backend = choose_backend("python")
+    return abs(float(model.kept_weights(backend, columns=()).intercept[0]))
