@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .support.output import spreadsheet_text as spreadsheet_text
     from .teaching.exercises import exercise as exercise
     from .teaching.explain import explain as explain
+    from .teaching.grading.grade import grade as grade
     from .teaching.separability import separability as separability
     from .validation import evaluate as evaluate
     from .validation import stratified_folds as stratified_folds
@@ -58,6 +59,7 @@ _NAMES_BY_MODULE = {
     "readers.table": "Table",
     "teaching.exercises": "exercise",
     "teaching.explain": "explain",
+    "teaching.grading.grade": "grade",
     "teaching.separability": "separability",
     "validation": "evaluate stratified_folds stratified_split",
 }

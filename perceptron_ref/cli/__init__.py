@@ -26,6 +26,7 @@ COMMANDS = {
     "trace": "print each step of training",
     "check": "find the conventions that give claimed weights (exit status 0 if any do, else 1)",
     "exercise": "make an exam question: a blank step table, or its solution",
+    "grade": "grade students' functions (it runs their code, and is no sandbox)",
     "separable": "prove that two classes can, or cannot, be parted by a hyperplane",
     "plot": "draw a model or its training (needs matplotlib)",
     "demo": "train on built-in data",

@@ -1,0 +1,1 @@
+"""Holds a student's function to one convention, on many data sets."""
