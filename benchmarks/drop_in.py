@@ -47,7 +47,9 @@ def with_options() -> Iterator[Line]:
             yield race_fits(f"{penalty}, {name}", X, y, 1, 2, rounds=3, penalty=penalty)
     X, y = sets["200,000 x 100"]
     yield race_fits("early stopping, 200,000 x 100", X, y, rounds=3, early_stopping=True)
-    yield race_fits("Iris", *datasets.load_iris(return_X_y=True))
+    X, y = datasets.load_iris(return_X_y=True)
+    yield race_fits("Iris", X, y)
+    yield race_fits("Iris, tol=None", X, y, tol=None)
 
 
 def drop_in() -> Iterator[Line]:

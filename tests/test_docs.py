@@ -11,7 +11,12 @@ from perceptron_ref import PRESETS, KernelPerceptron, Perceptron
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEED_EXTRAS = ("ecosystem.md", "rare-classes.md", "pictures.md")  # tests/extras runs these
+NEED_EXTRAS = (
+    "scikit-learn.md",
+    "ecosystem.md",
+    "rare-classes.md",
+    "pictures.md",
+)  # tests/extras runs these
 
 
 def check_examples(page, run):

@@ -116,9 +116,25 @@ class Perceptron(Estimator):
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> Perceptron:
         """Go on training with one pass over these rows. The first call must name all `classes`."""
+        self._warn_of_names(X)
         old = self._model() if self.__sklearn_is_fitted__() else None
         model = sklearn_fit.partial_fit(self._checked(), old, X, y, classes, sample_weight)
         return self._holding(model)
+
+    def predict(self, X: Any) -> Any:
+        """The class of each row."""
+        self._warn_of_names(X)
+        return super().predict(X)
+
+    def decision_function(self, X: Any) -> Any:
+        """The score of each row, or with three or more classes its score for each class."""
+        self._warn_of_names(X)
+        return super().decision_function(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows, or of their weight, that is classified correctly."""
+        self._warn_of_names(X)
+        return super().score(X, y, sample_weight)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Every option and its value, in scikit-learn's order."""
@@ -189,6 +205,20 @@ class Perceptron(Estimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None or "coef_" in vars(self)
+
+    def _warn_of_names(self, X: Any) -> None:
+        """Where only one of the model and X names its columns, their order cannot be checked."""
+        model = self._fitted
+        if model is None or model.schema or model.open_width:  # read from a file, or from dicts
+            return
+        has_names = {str} == set(map(type, getattr(X, "columns", ())))
+        if model.names and not has_names and (not isinstance(X, list) or dict not in map(type, X)):
+            problem = "X does not have valid feature names, but Perceptron was fitted with"
+        elif has_names and not model.names:
+            problem = "X has feature names, but Perceptron was fitted without"
+        else:
+            return
+        warnings.warn(f"{problem} feature names", UserWarning, stacklevel=3)
 
     def _checked(self) -> SklearnSettings:
         return SklearnSettings(**{name: getattr(self, name) for name in OPTIONS})

@@ -13,7 +13,7 @@ from sklearn.datasets import load_digits, load_iris
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import RFE
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -88,7 +88,10 @@ def test_attributes_and_predictions(data):
             assert np.array_equal(own, other), name
             assert np.asarray(own).dtype == np.asarray(other).dtype, name
     assert ours.coef_.flags.c_contiguous
-    assert (ours.predict(X.to_numpy().tolist()) == theirs.predict(X)).all()
+    with pytest.warns(UserWarning, match="X does not have valid feature names"):
+        assert (ours.predict(X.to_numpy().tolist()) == theirs.predict(X)).all()
+    with pytest.warns(UserWarning, match="Perceptron was fitted without feature names"):
+        Perceptron().fit(X.to_numpy(), y).score(X, y)
     assert ours.score(X, y) == theirs.score(X, y)
     assert type(ours.sparsify().coef_) is type(theirs.sparsify().coef_)
     assert (ours.predict(X) == theirs.predict(X)).all()
@@ -102,6 +105,13 @@ def test_verbose_prints_the_same_lines(backend, capsys):
             result(kind, seed, as_array, verbose=1, **more)
             printed.append(re.sub(r"[\d.]+ seconds", "", capsys.readouterr().out))
         assert printed[0] == printed[1] != "", seed
+
+
+def test_raschka_s_chapter_3_makes_one_error():
+    X, y = load_iris(return_X_y=True)
+    X, test, y, truth = train_test_split(X[:, 2:], y, test_size=0.3, random_state=1, stratify=y)
+    model = make_pipeline(StandardScaler(), Perceptron(eta0=0.1, random_state=1)).fit(X, y)
+    assert (model.predict(test) != truth).sum() == 1
 
 
 def test_its_warning_is_scikit_learn_s():
