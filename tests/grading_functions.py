@@ -305,6 +305,7 @@ WRONG = {
     "at most 1000 passes": (plain("range(passes)", "range(min(passes, 1000))"), "too early"),
     "at most 100 rows": (plain("zip(X, y)", "zip(X[:100], y)"), ""),
     "endless": (plain("for epoch in range(passes)", "while True"), "does not end"),
+    "endless on one line": (first("while True: pass"), "does not end"),
     "endless in numpy": (edit(NUMPY, "for _ in range(passes)", "while True"), "does not end"),
     "endless, and catches": (
         first("while True:\n        try: 1 / 0\n        except Exception: pass"),

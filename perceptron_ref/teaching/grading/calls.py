@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import dis
 import os
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from ...reference import Vector
@@ -103,7 +104,11 @@ class Student:
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             file = frame.f_code.co_filename
-            return on_line if file == own_file or not _is_library(file) else None
+            if file != own_file and _is_library(file):
+                return None
+            if _jumps_on_the_spot(frame.f_code):
+                frame.f_trace_opcodes = True
+            return on_line
 
         sys.settrace(on_call)
         try:
@@ -137,6 +142,12 @@ def _quiet() -> Iterator[None]:
 def _is_library(file: str) -> bool:
     is_installed = "site-packages" in file or "dist-packages" in file
     return is_installed or file.startswith(LIBRARIES) or file.endswith((".pyx", ".pxi"))
+
+
+@lru_cache
+def _jumps_on_the_spot(code: CodeType) -> bool:
+    """As `while True: pass` does, for which some Pythons report no new line."""
+    return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
 
 
 def described(error: BaseException) -> str:
