@@ -198,6 +198,16 @@ class Estimator(SklearnApi):
         with model.lock:
             write_model(path, self._kind, options, model)
 
+    def export(self, language: str, *, name: str | None = None) -> str:
+        """The model as source that needs nothing: a "python" module, or a "c" header.
+
+        The names in a header start with `name`, which is "perceptron" unless it is given.
+        """
+        from ..export import source_of  # few programs need it, so the rest start sooner
+
+        with self._predicting() as predictor:
+            return source_of(predictor, self.class_names_, language, name)
+
     def _export(self, values: Buffer[Any], *shape: int) -> Any:
         return shaped(copied(values), shape, self._model().as_arrays)
 

@@ -1,0 +1,54 @@
+"""Writes a linear model as source code that needs nothing else. docs/export.md describes it."""
+
+from __future__ import annotations
+
+import re
+
+from ..support import checks
+from ..support.errors import InputError, Option
+from ..training.prediction import Predictor
+from .c import c_header
+from .python import python_module
+
+LANGUAGES = ("python", "c")
+
+
+def source_of(predictor: Predictor, class_names: list[str], language: str, name: str | None) -> str:
+    _check_can_export(predictor)
+    if checks.choice("language", language, LANGUAGES) == "c":
+        if name is not None and not is_c_name(name):
+            raise checks.refuse("name", name, "ASCII letters, digits and _, with a letter first")
+        return c_header(predictor, class_names, name or "perceptron")
+    if name is not None:
+        template = "{} is for C. A Python module has the name of its file, so leave it out."
+        raise InputError(template, Option("name"))
+    return python_module(predictor)
+
+
+def is_c_name(name: object) -> bool:
+    return isinstance(name, str) and bool(re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name))
+
+
+def _check_can_export(predictor: Predictor) -> None:
+    model = predictor.model
+    if model.kernel:
+        raise InputError(
+            "A kernel model cannot be exported: it predicts from its training rows, not from "
+            "weights. For a curved boundary, train without {} and with {}.",
+            Option("kernel"),
+            Option("degree", 2),
+        )
+    if model.elections:
+        raise InputError(
+            "A voting model cannot be exported: it predicts from all the weights that it has ever "
+            "had. Train with {}, which is about as accurate.",
+            Option("keep", "average"),
+        )
+    if model.exact:
+        raise InputError(
+            "A model of fractions cannot be exported: floats would give other scores. Train "
+            "without {}.",
+            Option("exact", True),
+        )
+    if len(model.classes) < 2:
+        raise InputError("The model has met only one class. Teach it another before exporting it.")
