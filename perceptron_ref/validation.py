@@ -16,7 +16,7 @@ from .support.errors import InputError
 from .support.random_numbers import Random
 from .training.ranking import Ranking
 
-AUC_LEVELS = 2**16  # up to this many different scores, the area is exact
+AUC_LEVELS = 2**14  # up to this many different scores, the area is exact
 Split = tuple["array[int]", "array[int]"]  # the rows to train on and the rows to test on
 
 

@@ -140,7 +140,7 @@ def test_labels_in_spreadsheets(run, write, labels, written):
 def test_svmlight(run, write, backend):
     write("+1 1:5 70:1\n-1 2:3\n+1 1:4\n-1 2:1 3:1\n", "a.svm")
     found = report(run, f"train a.svm -o m.json --backend {backend}")
-    assert (found["settings"]["scale"], found["n_features"]) == ("maxabs", 70)
+    assert (found["settings"]["scale"], found["n_features"]) == ("auto", 70)
     assert run(f"predict m.json {write('2:1 99:4')}").out == "prediction\n-1\n"
     assert report(run, "evaluate m.json a.svm")["accuracy"] == 1
     assert report(run, "train a.svm --stream")["coef"] == found["coef"]

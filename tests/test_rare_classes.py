@@ -3,12 +3,14 @@
 import io
 import pickle
 import random
+import re
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
 import pytest
 from cases import bits, csv_text, fitted_bits, sparse_rows
+from commands import report
 
 from perceptron_ref import (
     ConvergenceWarning,
@@ -238,3 +240,57 @@ def test_a_ranking_stays_small_and_does_not_depend_on_the_batches():
     assert whole.levels() == merged.levels()
     assert 300 < len(whole.levels().scores) <= 1000
     assert whole.auc() == pytest.approx(pairs_won(scores, y), abs=2e-4)
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_recall_is_reached_where_scores_have_lost_bits(monkeypatch, label):
+    monkeypatch.setattr(cut, "LEVELS", 4)
+    X, y = [[k] for k in range(-200, 200)], [0, 1] * 200
+    model = Perceptron(order=[[]]).fit(X, y, coef_init=[1])
+    for percent in range(1, 101, 3):
+        model.set_cut(X, y, recall=percent / 100, label=label)
+        assert evaluate(model, [(X, y)]).recall[label] >= percent / 100
+
+
+def write_rare(write, name, seed):
+    X, y = rare(seed=seed)
+    y = [("good", "bad")[label] for label in y]
+    write(csv_text(X, y, "abcdy"), name)
+    return X, y
+
+
+def test_the_commands_report_auc(run, write):
+    X, y = write_rare(write, "a.csv", 0)
+    parts = report(run, "train a.csv --cv 3 -o m.json")["accuracy"]
+    auc = pairs_won(load("m.json").decision_function(X), [label == "good" for label in y])
+    assert parts[0]["auc"] == auc == report(run, "evaluate m.json a.csv")["auc"]
+    assert 0.7 < parts[1]["auc"] < auc
+    for line in ("train a.csv", "evaluate m.json a.csv"):
+        assert re.search(rf"^AUC: +{auc:.4f}", run(line).out, re.MULTILINE)
+
+
+def test_streaming_gives_the_same_cut(run, write):
+    write_rare(write, "a.csv", 0)
+    for flags in ("", "--recall bad=0.9"):
+        line = f"train a.csv --order cyclic {flags}"
+        whole, streamed = report(run, line), report(run, f"{line} --stream")
+        assert whole["cut"]
+        assert all(whole[key] == streamed[key] for key in ("cut", "intercept", "accuracy"))
+
+
+def test_the_commands_choose_the_cut(run, write):
+    write_rare(write, "a.csv", 0)
+    write_rare(write, "b.csv", 1)
+    parts = report(run, "train a.csv --recall bad=0.9 --cv 3 -o m.json")["accuracy"]
+    assert 0.9 <= parts[0]["recall"][0] == report(run, "evaluate m.json a.csv")["recall"][0] < 0.95
+    assert parts[1]["recall"][0] > 0.6
+    assert "50% of the rows of good" in run("cut m.json b.csv --recall 1/2 -o m.json").out
+    assert 0.5 <= report(run, "evaluate m.json b.csv")["recall"][1] < 0.51
+    for line, message in [
+        ("train a.csv --recall 90", "--recall must be above 0"),
+        ("train a.csv --recall most", "--recall"),
+        ("train a.csv --recall ugly=0.9", "'ugly'"),
+        ("train a.csv --recall 0.9 --preset sklearn", "does not go with"),
+        ("cut m.json b.csv --recall 0.9 -o b.csv", "also an input"),
+    ]:
+        assert message in run(line, 2).err

@@ -22,7 +22,9 @@ PROGRAM = "perceptron-ref"
 COMMANDS = {
     "train": "train a model on a file",
     "predict": "write a prediction for each row, as CSV",
-    "evaluate": "report accuracy, confusion, precision and recall",
+    "evaluate": "report accuracy, AUC, confusion, precision and recall",
+    "cut": "move the cut between two classes, for a wanted recall",
+    "export": "write a model as one Python file or C header that needs nothing",
     "trace": "print each step of training",
     "check": "find the conventions that give claimed weights (exit status 0 if any do, else 1)",
     "exercise": "make an exam question: a blank step table, or its solution",

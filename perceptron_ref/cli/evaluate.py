@@ -5,12 +5,9 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
-from .. import InputError, Table
 from .. import evaluate as evaluate_batches
-from ..support.errors import Option
 from ..support.tables import Text, printable
 from . import shared
 from .messages import say
@@ -31,16 +28,7 @@ def define(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> None:
     model = shared.saved_model(arguments)
-
-    def labelled() -> Iterator[Table]:
-        for table in shared.batches(shared.forgiving_file(arguments, like=model)):
-            if table.y is None:
-                problem = "{} has no column of labels to compare with. Name it with {} or {}."
-                raise InputError(problem, arguments.file, Option("label"), Option("labels"))
-            if table.X:
-                yield table
-
-    result = evaluate_batches(model, labelled())
+    result = evaluate_batches(model, shared.labelled_batches(arguments, model))
     known = model.class_names_
     names = known + list(map(str, result.classes[len(known) :]))
     if len(names) > len(known):
@@ -54,13 +42,14 @@ def run(arguments: Namespace) -> None:
     largest = max(result.classes, key=sizes.__getitem__)
     guessing = {"largest_class": largest, "baseline": sizes[largest] / result.rows}
     if arguments.json:
-        parts = ("rows", "accuracy", "classes", "confusion", "precision", "recall")
+        parts = ("rows", "accuracy", "auc", "classes", "confusion", "precision", "recall")
         print(shared.to_json({**{part: getattr(result, part) for part in parts}, **guessing}))
         return
     print(
         f"Accuracy: {result.accuracy:.4f} on {result.rows:,} rows; always guessing "
-        f"{printable(names[result.classes.index(largest)])} gives {guessing['baseline']:.4f}\n"
+        f"{printable(names[result.classes.index(largest)])} gives {guessing['baseline']:.4f}"
     )
+    print("" if result.auc is None else f"AUC:      {result.auc:.4f}\n")
     if len(names) <= MOST_PRINTED_CLASSES:
         print("Confusion matrix (a row for each true class, a column for each prediction):")
         rows = ([name, *counts] for name, counts in zip(names, result.confusion))

@@ -116,15 +116,7 @@ def estimator(arguments: Namespace, table: Table, labels: Iterable[Any] | None =
         if name in arguments:
             problem = "{} does not go with {}." if "kernel" in options else "{} needs {}."
             raise InputError(problem, Option(name), Option("kernel"))
-    model = kind.preset(arguments.preset, **options)
-    is_sparse = isinstance(table.X[0], dict)
-    if (
-        "scale" not in options
-        and model.get_params()["scale"]
-        and (is_sparse or options.get("exact"))
-    ):
-        model.set_params(scale="maxabs")
-    return model
+    return kind.preset(arguments.preset, **options)
 
 
 def start(arguments: Namespace, labels: Iterable[Any]) -> dict[str, Any]:
@@ -194,6 +186,15 @@ def read_table(arguments: Namespace) -> Table:
 def saved_model(arguments: Namespace) -> Any:
     model = load(arguments.model, **given(arguments, ["backend", "n_jobs"]))
     return sklearn_preset.with_lists(model) if isinstance(model, drop_in.Perceptron) else model
+
+
+def labelled_batches(arguments: Namespace, model: Any) -> Iterator[Table]:
+    for table in batches(forgiving_file(arguments, like=model)):
+        if table.y is None:
+            problem = "{} has no column of labels to compare with. Name it with {} or {}."
+            raise InputError(problem, arguments.file, Option("label"), Option("labels"))
+        if table.X:
+            yield table
 
 
 def batches(data: DataFile) -> Iterator[Table]:

@@ -13,7 +13,8 @@ from typing import Any
 from .. import InputError, Table, evaluate, stratified_folds, stratified_split
 from ..support.errors import LabelError, Option
 from ..support.tables import printable
-from . import shared, sklearn_preset
+from ..validation import Evaluation
+from . import cut, shared, sklearn_preset
 from .parser import (
     Parser,
 )
@@ -40,6 +41,7 @@ def define(parser: Parser) -> None:
     parser.add_argument(
         "--stream", action="store_true", help="use constant memory, and a temporary file"
     )
+    cut.add_recall(parser)
     parser.add_training("practical")
     parser.add_options("with --preset sklearn, scikit-learn's run", sklearn_preset.OWN_OPTIONS)
 
@@ -60,6 +62,7 @@ def run(arguments: Namespace) -> None:
         "preset": arguments.preset,
         "settings": {**model.get_params(), "verbose": shared.is_verbose(arguments)},
         **outcome(model),
+        "cut": getattr(model, "cut_", 0),
         "accuracy": accuracy,
         "model_file": arguments.output,
     }
@@ -76,7 +79,8 @@ def run(arguments: Namespace) -> None:
         *(("Note", remark) for remark in shared.remarks(table)),
         ("Settings", f"{model.set_params(verbose=False)!r}, from the preset {arguments.preset}"),
         *outcome_lines(model, report, _feature_names(table)),
-        *(("Accuracy", _accuracy_line(part, largest)) for part in accuracy),
+        *_cut_lines(arguments, report["cut"]),
+        *(line for part in accuracy for line in _part_lines(part, model, largest, report["cut"])),
         (
             "Model",
             f"saved to {arguments.output}" if arguments.output else "not saved; -o MODEL saves it",
@@ -150,11 +154,34 @@ def _accuracy_line(part: dict[str, Any], largest: str) -> str:
     return f"{line}; always guessing {largest} gives {part['baseline']:.4f}"
 
 
-def _part(on: str, accuracy: float, counts: Counter[Any], trained: Counter[Any]) -> dict[str, Any]:
+def _cut_lines(arguments: Namespace, moved: float) -> Iterator[tuple[str, str]]:
+    if arguments.recall:
+        yield "Cut", f"moved by {float(moved):.6g}, for the wanted recall on the training rows"
+    elif moved:
+        why = "to the fewest errors, since a class is rare; --recall chooses another"
+        yield "Cut", f"moved by {float(moved):.6g}, {why}"
+
+
+def _part_lines(
+    part: dict[str, Any], model: Any, largest: str, has_cut: bool
+) -> Iterator[tuple[str, str]]:
+    yield "Accuracy", _accuracy_line(part, largest)
+    if part["auc"] is not None:
+        yield "AUC", f"{part['auc']:.4f} on the {part['on']} rows"
+    for name, *pair in (
+        zip(model.class_names_, part["recall"], part["precision"]) if has_cut else ()
+    ):
+        recall, precision = ("-" if share is None else f"{share:.4f}" for share in pair)
+        yield "Recall", f"{recall} of {name}, with a precision of {precision}"
+
+
+def _part(on: str, found: Evaluation, trained: Counter[Any]) -> dict[str, Any]:
     """An accuracy, beside that of always guessing the largest class of the training rows."""
-    rows, largest = sum(counts.values()), max(sorted(trained), key=trained.__getitem__)
-    guessing = {"largest_class": largest, "baseline": counts[largest] / rows}
-    return {"on": on, "rows": rows, "accuracy": accuracy, **guessing}
+    largest = max(sorted(trained), key=trained.__getitem__)
+    guessed = sum(count for (label, _), count in found.counts.items() if label == largest)
+    names = ("rows", "accuracy", "auc", "recall", "precision")
+    figures = {name: getattr(found, name) for name in names}
+    return {"on": on, **figures, "largest_class": largest, "baseline": guessed / found.rows}
 
 
 @contextmanager
@@ -177,34 +204,42 @@ def subset(data: tuple[Any, list[Any]], rows: Any) -> tuple[Any, list[Any]]:
 def _at_once(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
     table = shared.forgiving_file(arguments).read()
     model = shared.estimator(arguments, table).set_params(verbose=shared.is_verbose(arguments))
-    start, (X, y), parts = shared.start(arguments, table.y), table, []
+    start, (X, y), folds = shared.start(arguments, table.y), table, []
+
+    def fit(X: Any, y: list[Any]) -> Any:
+        model.fit(X, y, **start)
+        if arguments.recall:
+            cut.move_cut(model, [(X, y)], arguments.recall)
+        return model
+
     with naming_label(table):
         if arguments.test_size is not None:
             rows, held = stratified_split(y, arguments.test_size, random_state=model.random_state)
             X, y = subset(table, rows)
         if arguments.cv is not None:
-            parts.append(_cross_validated(model, X, y, arguments.cv, start))
-        model.fit(X, y, **start)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # the final fit says it once
+                for own, rest in stratified_folds(y, arguments.cv, random_state=model.random_state):
+                    folds.append(evaluate(fit(*subset((X, y), own)), [subset((X, y), rest)]))
+        fit(X, y)
     counts = Counter(y)
-    parts.insert(0, _part("training", model.score(X, y), counts, counts))
+    parts = [_part("training", evaluate(model, [(X, y)]), counts)]
+    parts += [_cross_validated(folds, model.classes_, counts)] if folds else []
     if arguments.test_size is not None:
         X, y = subset(table, held)
-        parts.append(_part("held-out", model.score(X, y), Counter(y), counts))
+        parts.append(_part("held-out", evaluate(model, [(X, y)]), counts))
         counts += Counter(y)
     return model, table, counts, parts
 
 
 def _cross_validated(
-    model: Any, X: Any, y: list[Any], cv: int, start: dict[str, Any]
+    folds: list[Evaluation], classes: list[Any], y: Counter[Any]
 ) -> dict[str, Any]:
-    scores, sizes = [], []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the final fit says it once
-        for rows, held in stratified_folds(y, cv, random_state=model.random_state):
-            scores.append(model.fit(*subset((X, y), rows), **start).score(*subset((X, y), held)))
-            sizes.append(len(held))
-    accuracy = fsum(round(score * size) for score, size in zip(scores, sizes)) / sum(sizes)
-    return {**_part("cross-validated", accuracy, Counter(y), Counter(y)), "folds": scores}
+    # The scores of different folds are on different scales, so each has its own area.
+    areas = [fold.auc for fold in folds if fold.auc is not None]
+    counts = sum((fold.counts for fold in folds), Counter[Any]())
+    whole = Evaluation(classes, counts, fsum(areas) / len(areas) if areas else None)
+    return {**_part("cross-validated", whole, y), "folds": [fold.accuracy for fold in folds]}
 
 
 def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[dict[str, Any]]]:
@@ -226,5 +261,6 @@ def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[di
     )
     with naming_label(table):
         model.fit_stream(lambda: data.batches(mixed=model.order != "cyclic"))
-    accuracy = evaluate(model, data.batches()).accuracy
-    return model, table, counts, [_part("training", accuracy, counts, counts)]
+    if arguments.recall:
+        cut.move_cut(model, data.batches(), arguments.recall)
+    return model, table, counts, [_part("training", evaluate(model, data.batches()), counts)]

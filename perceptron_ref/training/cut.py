@@ -49,7 +49,7 @@ def with_recall(
 ) -> Fitted:
     """A copy with the strictest cut that finds this share of the rows of a class."""
     if not 0 < checks.real("recall", recall) <= 1:
-        raise checks.refuse("recall", recall, "a share above 0 and at most 1, such as 0.9")
+        raise InputError("{} must be above 0 and at most 1, such as 0.9.", Option("recall"))
     if len(old.classes) != 2:
         template = "{} needs two classes, but the model has {}. Train one class against the rest."
         raise InputError(template, Option("recall"), len(old.classes))
@@ -59,14 +59,14 @@ def with_recall(
     model, settings = deepcopy(old), settings.but(class_weight=None)
     model.cut = 0
     examples = (read_examples(settings, X, y, None, model) for X, y in batches)
-    ranking = ranking_of(model, examples, 32 * LEVELS)
+    ranking = ranking_of(model, examples, 8 * LEVELS)
     total = sum(ranking.tallies[side].values())
     if not total:
         problem = "No row has the label {}, so its recall is unknown. Give some that do."
         raise InputError(problem, brief(model.classes[side]))
     found = [
         cut
-        for cut, negatives, positives in ranking.cuts(_size(model))
+        for cut, negatives, positives in ranking.cuts(_size(model), round_up=not side)
         if (total - positives if side else negatives) / total >= float(recall)
     ]
     model.cut = as_number(max(found) if side else min(found), model.exact)

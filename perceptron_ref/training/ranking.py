@@ -67,11 +67,12 @@ class Ranking:
         self.dropped += bits
         self.tallies = [_add_up(Counter(), _shifted(tally, bits)) for tally in self.tallies]
 
-    def levels(self) -> Levels:
-        """A score that has lost bits stands in the middle of those that it could have been."""
+    def levels(self, round_up: bool = False) -> Levels:
+        """A score that has lost bits stands as the lowest, or highest, that it could have been."""
         keys = list(self.tallies[0].keys() | self.tallies[1].keys())
-        middles = array("q", [key << self.dropped | (1 << self.dropped) >> 1 for key in keys])
-        pairs = sorted(zip(array("d", middles.tobytes()), keys))
+        ones = (1 << self.dropped) - 1
+        edges = array("q", [key << self.dropped | ones * ((key < 0) != round_up) for key in keys])
+        pairs = sorted(zip(array("d", edges.tobytes()), keys))
         negatives, positives = ([tally.get(key, 0.0) for _, key in pairs] for tally in self.tallies)
         return Levels([score for score, _ in pairs], negatives, positives)
 
@@ -84,12 +85,12 @@ class Ranking:
         wins = fsum(count * share for count, share in zip(positives, beaten))
         return wins / (fsum(negatives) * fsum(positives))
 
-    def cuts(self, size: float) -> Iterator[tuple[float, float, float]]:
+    def cuts(self, size: float, round_up: bool = False) -> Iterator[tuple[float, float, float]]:
         """Each place between scores or past them, with the weight of each class below it.
 
         `size` is that of the intercept, which bounds the rounding that a move of it causes.
         """
-        scores, negatives, positives = self.levels()
+        scores, negatives, positives = self.levels(round_up)
         low, high = scores[0], scores[-1]
         widest = max(map(sub, scores[1:], scores), default=0.0)
         beyond = max(widest, (size + max(-low, high)) / 1024) or 1.0
