@@ -114,7 +114,8 @@ def c_call(name, model, row):
         return f"LATE({name}_predict_record)(({name}_cell[]){{{', '.join(cells)}}}, scores)"
     columns = [f"{name}_column(({name}_text){c_text(j)})" if type(j) is str else j for j in row]
     features = "".join(f"{{{j}, {c_number(v)}}}," for j, v in [*zip(columns, row.values())][::-1])
-    return f"LATE({name}_predict_sparse)(({name}_feature[]){{{features} {{0, 0}}}}, {len(row)}, scores)"
+    listed = f"({name}_feature[]){{{features} {{0, 0}}}}"
+    return f"LATE({name}_predict_sparse)({listed}, {len(row)}, scores)"
 
 
 def compiled(compiler, folder, *flags):
