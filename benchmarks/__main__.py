@@ -14,6 +14,7 @@ GROUPS_BY_MODULE = {
     "library": "cyclic shuffled float32 averaged multiclass sparse sonar scoring small one_row "
     "lists polynomial python_backend batch other_shapes options",
     "kernel": "kernel sparse_kernel",
+    "drop_in": "drop_in",
     "tagger": "tagger",
     "commands": "start_up reading files commands",
     "resources": "bandwidth growth busy_core interrupt memory",

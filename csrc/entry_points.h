@@ -67,6 +67,9 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
       (const pr_run *run, int64_t start, int64_t stop, const pr_model *model, double limit,       \
        double *errors, void *space),                                                              \
       (run, start, stop, model, limit, errors, space))                                            \
+    X(int64_t, return, contend,                                                                   \
+      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space, pr_pocket *pocket),    \
+      (run, max_visits, max_updates, space, pocket))                                              \
     X(int64_t, return, vote_space, (const pr_rows *rows, int64_t count, const pr_ballot *ballot), \
       (rows, count, ballot))                                                                      \
     X(void, , vote,                                                                               \

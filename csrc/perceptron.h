@@ -2,7 +2,7 @@
  *
  * The caller checks every input and owns every buffer. The kernel allocates nothing and keeps
  * no state. `path` is an instruction set for which pr_path_works() is true. `space` is scratch
- * memory of as many bytes as the matching *_space() function asks for.
+ * memory, zeros at first, of as many bytes as the matching *_space() function asks for.
  */
 #ifndef PERCEPTRON_H
 #define PERCEPTRON_H
@@ -116,6 +116,15 @@ typedef struct {
     const int64_t *visits;
 } pr_model;
 
+/* What pr_contend needs to tell that weights have no fewer errors than those in the pocket. */
+typedef struct {
+    const pr_model *model; /* the run's own weights, whose scores cannot overflow */
+    int32_t *suspects;     /* every row once, in any order */
+    void *space;           /* as for pr_count_errors */
+    double limit;
+    int32_t found; /* the weights of the last update may have fewer errors than the limit */
+} pr_pocket;
+
 /* What Model and Rule in reference_sklearn.py have beside the weights and a pr_rule. */
 typedef struct {
     double alpha, l1_share;
@@ -183,6 +192,9 @@ int64_t pr_predict(int path, const pr_rows *rows, int64_t start, int64_t stop,
                    const pr_model *model, int32_t *out, void *space);
 int64_t pr_count_errors(int path, const pr_run *run, int64_t start, int64_t stop,
                         const pr_model *model, double limit, double *errors, void *space);
+/* As pr_advance, but it also stops when it has found weights for the pocket. */
+int64_t pr_contend(int path, pr_run *run, int64_t max_visits, int64_t max_updates, void *space,
+                   pr_pocket *pocket);
 
 /* Takes rows [start, stop) through updates [first, last). Call with the same space until done. */
 int64_t pr_vote_space(int path, const pr_rows *rows, int64_t count, const pr_ballot *ballot);

@@ -1,6 +1,7 @@
 """The kernel perceptron."""
 
 import math
+import random
 
 import numpy as np
 import oracle
@@ -135,3 +136,61 @@ def test_a_kernel_with_another_exp_is_not_used_for_rbf(monkeypatch):
     ):
         with pytest.raises(BackendError, match="exp"):
             use()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_backends_overflow_alike(tuning, seed):
+    rng = random.Random(seed)
+    X = [[rng.choice([1e60, 1e100, 1e51, 1.0, 2.0, -1.0, 0.0])] for _ in range(rng.randint(3, 6))]
+    X = X if seed else [[1e60], [1.0], [2.0]]
+    X = [{0: x, 99: 0.0} for (x,) in X] if seed % 2 else X
+    options = {
+        "kernel": "poly",
+        "gamma": 1.0,
+        "multiclass": ("ovr", "argmax")[seed % 3 == 2],
+        "max_iter": 1 + (seed % 5 == 4),
+    }
+    y = [k % 3 for k in range(len(X))]
+    expected = outcome_or_error(X, y, backend="python", **options)
+    for path in tuning.paths:
+        tuning(path=path)
+        assert outcome_or_error(X, y, backend="c", **options) == expected
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_rows_that_stay_sparse(tuning, seed):
+    rng = random.Random(seed)
+    scale = rng.choice([1, 1, 1, 1e-160, 1e-20, 1e17])
+    X = [
+        {
+            rng.choice([*range(8), 299]): rng.choice([0.1, -0.1, 0.2, 0.3]) * scale
+            for _ in range(rng.randrange(5))
+        }
+        for _ in range(rng.choice([12, 70]))
+    ]
+    X[0][299], y = scale, [k % (2 + seed % 2) for k in range(len(X))]
+    dense = [[row.get(j, 0) for j in range(300)] for row in X]
+    options = {
+        "kernel": ("linear", "poly", "rbf")[seed % 3],
+        "gamma": rng.choice([0.7, "scale"]) if scale == 1 else 1.0,
+        "scale": rng.choice([None, "maxabs"]),
+        "keep": rng.choice(["last", "average", "vote"]),
+        "update": rng.choice(["online", "online", "batch"]),
+        "order": rng.choice(["cyclic", "shuffle"]),
+        "max_iter": 2,
+    }
+
+    def result(rows, later, **more):
+        model = KernelPerceptron(**options, **more).fit(rows, y)
+        return (
+            fitted_bits(model),
+            bits(model.decision_function(later)),
+            model.predict(later),
+            model.gamma_,
+        )
+
+    expected = result(X, X, backend="python")
+    assert result(dense, X, backend="c") == result(X, dense, backend="c") == expected
+    for path in tuning.paths:
+        tuning(path=path, work_per_thread=1)
+        assert result(X, X, backend="c", n_jobs=1 + seed % 3) == expected

@@ -273,3 +273,19 @@ def test_when_another_library_has_switched_on_flush_to_zero(write):
     subprocess.run(
         [sys.executable, "-c", f"import sys; sys.path.append({tests!r})" + FLUSHED], check=True
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_pocket_over_many_rows(tuning, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-3, 4, size=(200, 3)) / 10 * (1e153 if seed == 11 else 1)
+    y = (X @ rng.normal(size=(3, 2 + seed % 2))).argmax(axis=1)
+    y[:12] = np.arange(12) % (2 + seed % 2)
+    weights = rng.choice([0.1, 0.2, 0.3], 200) if seed % 3 == 0 else None
+    options = {"keep": "pocket", "max_iter": 3, "multiclass": ("argmax", "ovr")[seed % 4 == 1]}
+    expected = fitted_bits(Perceptron(backend="python", **options).fit(X, y, sample_weight=weights))
+    for rows in (X, sparse_rows(X)):
+        assert (
+            fitted_bits(Perceptron(backend="c", **options).fit(rows, y, sample_weight=weights))
+            == expected
+        )

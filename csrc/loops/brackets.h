@@ -38,6 +38,7 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
                                         size, b[c]));
         }
     } else {
+        work->supports = run->kernel->support.count;
         if (now->position >= run->ahead_stop) {
             run->ahead_start = now->position;
             run->ahead_stop = MIN(now->position + PANEL, run->length);
@@ -69,8 +70,9 @@ OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exa
         return 1;
     }
     work->low[c] = work->high[c] =
-        run->kernel ? canonical_dual(run->kernel, &run->weights, c, x.values, work->dual.support)
-                    : canonical_dot(work->w + c * work->stride, 1, x) + b;
+        run->kernel
+            ? canonical_dual(run->kernel, work->supports, &run->weights, c, x, work->dual.support)
+            : canonical_dot(work->w + c * work->stride, 1, x) + b;
     return all_finite(work->low + c, 1);
 }
 

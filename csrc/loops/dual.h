@@ -32,21 +32,41 @@ static void kernel_tile(const pr_kernel *kernel, const int64_t *slots, int64_t s
         for (int64_t lane = 0; lane < count; lane++) out[r][lane] = kernel_of(kernel, out[r][lane]);
 }
 
-static double canonical_dual(const pr_kernel *kernel, const pr_weights *weights, int64_t c,
-                             const double *x, double *buffers) {
+/* The same for two sparse rows, over the columns that either has. */
+static double sparse_kernel(const pr_kernel *kernel, row_view x, row_view z) {
+    double total = 0;
+    for (int64_t i = 0, j = 0; i < x.count || j < z.count;) {
+        const int32_t left = i < x.count ? x.columns[i] : INT32_MAX,
+                      right = j < z.count ? z.columns[j] : INT32_MAX;
+        const double a = left <= right ? x.values[i++] : 0, b = right <= left ? z.values[j++] : 0;
+        total += kernel->kind == PR_RBF ? (a - b) * (a - b) : a * b;
+    }
+    return kernel_of(kernel, total);
+}
+
+/* The score of vector c, over the first `supports` support rows. */
+static double canonical_dual(const pr_kernel *kernel, int64_t supports, const pr_weights *weights,
+                             int64_t c, row_view x, double *buffers) {
     const double *coef = weights->coef + c;
     double total = 0, values[TILE][VD];
-    for (int64_t s = 0; s < kernel->support.count;) {
+    for (int64_t s = 0; s < supports;) {
         int64_t slots[TILE], count = 0;
         /* An RBF value is finite, so a zero coefficient adds exactly nothing. */
-        for (; s < kernel->support.count && count < TILE; s++)
+        for (; s < supports && count < TILE; s++)
             if (kernel->kind != PR_RBF || coef[s * weights->vectors] != 0) slots[count++] = s;
-        if (count) kernel_tile(kernel, slots, count, x, 1, 1, buffers, values);
+        if (kernel->support.stays_sparse)
+            for (int64_t r = 0; r < count; r++)
+                values[r][0] = sparse_kernel(kernel, x, sparse_row(&kernel->support, slots[r]));
+        else if (count)
+            kernel_tile(kernel, slots, count, x.values, 1, 1, buffers, values);
         for (int64_t r = 0; r < count; r++)
             total += coef[slots[r] * weights->vectors] * values[r][0];
     }
     return total + weights->intercept[c];
 }
+
+/* Either the rows and the support both stay sparse, or neither does. */
+INLINE int64_t dense_width(const pr_rows *rows) { return rows->stays_sparse ? 0 : rows->width; }
 
 typedef struct {
     double *row, *support; /* buffers for one row and for TILE support rows */
@@ -57,9 +77,9 @@ typedef struct {
 INLINE dual_space take_dual_space(arena *from, const pr_rows *rows, const pr_kernel *kernel) {
     dual_space space;
     space.support = take_rows(from, &kernel->support, TILE);
-    space.narrow = TAKE(from, float, kernel->support.width);
+    space.narrow = TAKE(from, float, dense_width(rows));
     space.row = take_rows(from, rows, 1);
-    space.columns = TAKE(from, double, rows->width *PANEL);
+    space.columns = TAKE(from, double, dense_width(rows) * PANEL);
     return space;
 }
 
@@ -67,6 +87,13 @@ static void similarities(SPAN, const pr_kernel *kernel, double *out, void *block
     arena from = arena_at(block);
     const dual_space space = take_dual_space(&from, rows, kernel);
     const int64_t width = rows->width, supports = kernel->support.count;
+    if (rows->stays_sparse) {
+        for (int64_t i = start; i < stop; i++)
+            for (int64_t s = 0; s < supports; s++)
+                out[i * supports + s] =
+                    sparse_kernel(kernel, sparse_row(rows, i), sparse_row(&kernel->support, s));
+        return;
+    }
     for (int64_t first = start; first < stop; first += PANEL) {
         const int64_t count = MIN(PANEL, stop - first);
         for (int64_t r = 0; r < count; r++) {
@@ -92,18 +119,22 @@ static void similarities(SPAN, const pr_kernel *kernel, double *out, void *block
 }
 
 /* Writes sqrt(gamma) * (x - centre) as float32 and returns its squared length, or NaN, which
- * unbounds every estimate that uses the row, if float32 could overflow. */
-static double pack_row(const pr_kernel *kernel, const double *x, float *RESTRICT out) {
-    const int64_t width = kernel->support.width;
+ * unbounds every estimate that uses the row, if float32 could overflow. A sparse row has no centre
+ * and is only measured. */
+static double pack_row(const pr_kernel *kernel, row_view row, float *RESTRICT out) {
+    const int is_dense = !kernel->support.stays_sparse;
+    const int64_t width = row.count;
+    const double *x = row.values;
     const vd root = vd_set(kernel->kind == PR_LINEAR ? 1 : sqrt(kernel->gamma));
     vd squares = vd_set(0);
     for (int64_t j = 0; j < width; j += VD) {
         const int64_t count = MIN(VD, width - j);
         vd value = vd_load_some(x + j, first_lanes(count));
-        if (kernel->kind == PR_RBF)
+        if (kernel->kind == PR_RBF && is_dense)
             value = vd_sub(value, vd_load_some(kernel->centre + j, first_lanes(count)));
         value = vd_mul(value, root);
         squares = vd_add(squares, vd_mul(value, value));
+        if (!is_dense) continue;
         float narrowed[VD];
         vd_store_f32(count == VD ? out + j : narrowed, value);
         if (count < VD) memcpy(out + j, narrowed, (size_t)count * sizeof *out);
@@ -117,8 +148,8 @@ static double pack_row(const pr_kernel *kernel, const double *x, float *RESTRICT
 static void pack_support(const pr_kernel *kernel, int64_t start, int64_t stop, void *block) {
     double *buffer = row_buffer(block, &kernel->support);
     for (int64_t s = start; s < stop; s++)
-        kernel->lengths[s] = pack_row(kernel, dense_row(&kernel->support, s, buffer),
-                                      kernel->narrow + s * kernel->support.width);
+        kernel->lengths[s] = pack_row(kernel, any_row(&kernel->support, s, buffer),
+                                      kernel->narrow + s * dense_width(&kernel->support));
 }
 
 /* Up to PANEL rows side by side, with running estimates of their sums. */
@@ -126,11 +157,15 @@ typedef struct {
     float *columns;      /* width x PANEL */
     double *lengths;     /* PANEL */
     double *sum, *bound; /* vectors x PANEL */
+    row_view *sparse;    /* PANEL, in place of `columns` */
+    double *spread;      /* for one sparse support row as a dense one; zeros between uses */
 } panel;
 
-INLINE panel take_panel(arena *from, int64_t width, int64_t vectors) {
+INLINE panel take_panel(arena *from, const pr_rows *rows, int64_t vectors) {
     panel part;
-    part.columns = TAKE(from, float, width *PANEL);
+    part.columns = TAKE(from, float, dense_width(rows) * PANEL);
+    part.sparse = TAKE(from, row_view, PANEL);
+    part.spread = TAKE(from, double, rows->width - dense_width(rows));
     part.lengths = TAKE(from, double, PANEL);
     part.sum = TAKE(from, double, vectors *PANEL);
     part.bound = TAKE(from, double, vectors *PANEL);
@@ -139,14 +174,14 @@ INLINE panel take_panel(arena *from, int64_t width, int64_t vectors) {
 
 static int64_t panel_bytes(const pr_rows *rows, int64_t vectors) {
     arena measure = arena_at(NULL);
-    take_panel(&measure, rows->width, vectors);
+    take_panel(&measure, rows, vectors);
     return arena_size(&measure);
 }
 
 INLINE panel panel_of(const pr_run *run, int64_t index) {
     arena from =
         arena_at((char *)run->panels + index * panel_bytes(&run->rows, run->weights.vectors));
-    return take_panel(&from, run->rows.width, run->weights.vectors);
+    return take_panel(&from, &run->rows, run->weights.vectors);
 }
 
 /* Dot products of `count` narrow support rows from `z` on with the first `used` panel rows. */
@@ -181,6 +216,16 @@ INLINE void panel_dots(const int count, const float *z, int64_t width, const flo
     }
 }
 
+/* Dot products of sparse support row s with the rows of a panel, times gamma. */
+static void sparse_dots(const pr_kernel *kernel, int64_t s, const panel *with, float dots[PANEL]) {
+    const row_view z = sparse_row(&kernel->support, s);
+    const double gamma = kernel->kind == PR_LINEAR ? 1 : kernel->gamma;
+    for (int64_t j = 0; j < z.count; j++) with->spread[z.columns[j]] = z.values[j];
+    for (int r = 0; r < PANEL; r++)
+        dots[r] = (float)(gamma * canonical_dot(with->spread, 1, with->sparse[r]));
+    for (int64_t j = 0; j < z.count; j++) with->spread[z.columns[j]] = 0;
+}
+
 /* exp(x) for -600 <= x <= 1, within a relative 2e-7. Free of calls, so that it vectorises. */
 INLINE double rough_exp(double x) {
     const double shifted = x * 1.4426950408889634 + 0x1.8p52; /* rounds to a whole power of two */
@@ -199,7 +244,7 @@ INLINE double rough_exp(double x) {
 static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RESTRICT dots,
                             const double *RESTRICT lengths, double *RESTRICT value,
                             double *RESTRICT error) {
-    const int64_t width = kernel->support.width;
+    const int64_t width = dense_width(&kernel->support);
     const double tolerance = 1.01 * EPSILON32 * (double)(MIN(width, CHUNK) + width / CHUNK + 4);
     /* Covers rough_exp and the float64 rounding of both the canonical and the estimated sum. */
     const double relative =
@@ -250,7 +295,10 @@ static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, in
     float dots[TILE_SUPPORT][PANEL];
     double value[PANEL], error[PANEL];
     const int64_t width = kernel->support.width;
-    panel_dots(1, kernel->narrow + s * width, width, to->columns, PANEL, dots);
+    if (kernel->support.stays_sparse)
+        sparse_dots(kernel, s, to, dots[0]);
+    else
+        panel_dots(1, kernel->narrow + s * width, width, to->columns, PANEL, dots);
     estimate_kernel(kernel, s, dots[0], to->lengths, value, error);
     add_to_panel(to, c, step, value, error);
 }
@@ -258,14 +306,15 @@ static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, in
 /* Estimates every sum of the rows at positions [start, stop) of `order`. */
 static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
                        const pr_weights *weights, const panel *to, const dual_space *space) {
-    const int64_t width = rows->width, vectors = weights->vectors, used = stop - start;
+    const int64_t width = dense_width(rows), vectors = weights->vectors, used = stop - start;
     if (used < PANEL) {
         memset(to->columns, 0, (size_t)width * PANEL * sizeof(float));
         memset(to->lengths, 0, PANEL * sizeof(double));
+        memset(to->sparse, 0, PANEL * sizeof(row_view));
     }
     for (int64_t r = 0; r < used; r++) {
-        const double *x = dense_row(rows, order ? order[start + r] : start + r, space->row);
-        to->lengths[r] = pack_row(kernel, x, space->narrow);
+        to->sparse[r] = any_row(rows, order ? order[start + r] : start + r, space->row);
+        to->lengths[r] = pack_row(kernel, to->sparse[r], space->narrow);
         for (int64_t j = 0; j < width; j++) to->columns[j * PANEL + r] = space->narrow[j];
     }
     memset(to->sum, 0, (size_t)vectors * PANEL * sizeof(double));
@@ -273,8 +322,10 @@ static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
     for (int64_t first = 0, count; first < kernel->support.count; first += count) {
         float dots[TILE_SUPPORT][PANEL];
         const float *z = kernel->narrow + first * width;
-        count = kernel->support.count - first >= TILE_SUPPORT ? TILE_SUPPORT : 1;
-        if (count == 1)
+        count = width && kernel->support.count - first >= TILE_SUPPORT ? TILE_SUPPORT : 1;
+        if (rows->stays_sparse)
+            sparse_dots(kernel, first, to, dots[0]);
+        else if (count == 1)
             panel_dots(1, z, width, to->columns, used, dots);
         else
             panel_dots(TILE_SUPPORT, z, width, to->columns, used, dots);

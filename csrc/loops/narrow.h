@@ -63,7 +63,7 @@ INLINE double narrow_tolerance(int64_t width, double bound_scale) {
 }
 
 /* The sum of |w[j]|, raised to cover float32 underflow, or infinite if float32 could overflow. */
-INLINE double narrow_norm(double sum) { return sum < 1e30 ? sum + 1e-25 : HUGE_VAL; }
+INLINE double narrow_norm(double sum) { return sum < 1e30 ? sum + 1e-19 : HUGE_VAL; }
 
 /* Adds step times a narrow row to float32 weights, and gives their new norm, which also covers
  * how far the row is from the real one. */

@@ -12,7 +12,7 @@ static score_parts take_score_parts(arena *from, const pr_rows *rows, const pr_m
     score_parts parts = {0};
     if (model->kernel) {
         parts.dual = take_dual_space(from, rows, model->kernel);
-        parts.estimates = take_panel(from, rows->width, vectors);
+        parts.estimates = take_panel(from, rows, vectors);
     } else {
         parts.buffers = take_rows(from, rows, TILE);
     }
@@ -107,10 +107,11 @@ static void classify_dual(SPAN, const pr_model *model, const score_parts *parts,
         int clear;
         const double to_beat = low[likely_best(low, high, vectors, -1, &clear)];
         if (vectors == 1) clear = low[0] > 0 || high[0] < 0;
-        const double *x = clear ? NULL : dense_row(rows, start + r, parts->dual.row);
         for (int64_t c = 0; !clear && c < vectors; c++)
             if (high[c] >= to_beat)
-                low[c] = canonical_dual(model->kernel, &model->weights, c, x, parts->dual.support);
+                low[c] =
+                    canonical_dual(model->kernel, model->kernel->support.count, &model->weights, c,
+                                   any_row(rows, start + r, parts->dual.row), parts->dual.support);
         out[r] = class_of(low, vectors, model->tie_is_high);
     }
 }
@@ -137,6 +138,13 @@ static int64_t predict(SPAN, const pr_model *model, int32_t *out, void *space) {
     return PR_FINE;
 }
 
+/* The weight of row i if this is not its class, and else 0. */
+INLINE double error_of(const pr_run *run, int64_t i, int32_t predicted) {
+    const int is_own = run->rule.argmax | (run->targets[i] == run->rule.first_class);
+    const double weight = weight_of(run, i, is_own);
+    return predicted != (run->rule.argmax ? run->targets[i] : is_own) ? weight : 0;
+}
+
 /* Adds the weights of the misclassified rows to *errors, until that reaches the limit. */
 static int64_t count_errors(const pr_run *run, int64_t start, int64_t stop, const pr_model *model,
                             double limit, double *errors, void *space) {
@@ -149,12 +157,47 @@ static int64_t count_errors(const pr_run *run, int64_t start, int64_t stop, cons
         classify(&run->rows, first, last, model, &parts, classes);
         for (int64_t i = first; i < last && total < limit; i++) {
             if (classes[i - first] < 0) return i;
-            const int is_own = run->rule.argmax | (run->targets[i] == run->rule.first_class);
-            const int wrong = classes[i - first] != (run->rule.argmax ? run->targets[i] : is_own);
-            const double weight = weight_of(run, i, is_own);
-            total += wrong ? weight : 0;
+            total += error_of(run, i, classes[i - first]);
         }
     }
     *errors = total;
+    return PR_FINE;
+}
+
+/* Whether the errors reach the limit. A row that is wrong moves halfway to the front of the
+ * suspects, so the usual ones soon come first and most rows are never looked at. */
+static int reaches_limit(const pr_run *run, const pr_pocket *pocket, const score_parts *parts) {
+    int32_t *suspects = pocket->suspects, stored[PANEL], classes[PANEL];
+    pr_rows some = run->rows;
+    some.pick = stored;
+    double total = 0;
+    for (int64_t first = 0; first < run->rows.count && total < pocket->limit; first += PANEL) {
+        some.count = MIN(PANEL, run->rows.count - first);
+        for (int64_t r = 0; r < some.count; r++)
+            stored[r] = (int32_t)stored_index(&run->rows, suspects[first + r]);
+        classify(&some, 0, some.count, pocket->model, parts, classes);
+        for (int64_t at = first; at < first + some.count; at++) {
+            const int32_t row = suspects[at];
+            const double error = error_of(run, row, classes[at - first]);
+            const int64_t place = at >> (error > 0);
+            suspects[at] = suspects[place];
+            suspects[place] = row;
+            total += error;
+        }
+    }
+    return total >= pocket->limit;
+}
+
+static int64_t contend(pr_run *run, int64_t max_visits, int64_t max_updates, void *space,
+                       pr_pocket *pocket) {
+    arena from = arena_at(pocket->space);
+    const score_parts parts = take_score_parts(&from, &run->rows, pocket->model);
+    const int64_t last_visit = run->visits + max_visits;
+    for (pocket->found = 0; max_updates > 0 && !pocket->found; max_updates--) {
+        const int64_t before = run->updates;
+        const int64_t fault = advance(run, last_visit - run->visits, 1, space);
+        if (fault != PR_FINE || run->updates == before) return fault;
+        pocket->found = !reaches_limit(run, pocket, &parts);
+    }
     return PR_FINE;
 }

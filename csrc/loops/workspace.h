@@ -24,6 +24,8 @@ typedef struct {
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
     dual_space dual;
+    int64_t
+        supports; /* as the visit began: one class's update is no term of the next one's score */
 } workspace;
 
 typedef struct {
@@ -50,7 +52,7 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     if (run->kernel || run->rows.stays_sparse) return work;
     work.stride = ROUND_UP(width, 2 * VF);
     work.w = TAKE(from, double, vectors *work.stride);
-    work.lag = TAKE(from, double, run->lag.coef ? vectors * work.stride : 0);
+    work.lag = TAKE(from, double, run->lag.coef ? vectors *work.stride : 0);
     work.w32 = TAKE(from, float, vectors *work.stride);
     work.sums = TAKE(from, float, vectors);
     work.norms = TAKE(from, double, vectors);

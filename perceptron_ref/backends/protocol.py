@@ -34,6 +34,9 @@ class Learner(Protocol):
     def take_steps(self, steps: Log) -> None:
         """Make these updates, all in the present visit."""
 
+    def contend(self, max_visits: int, max_updates: int, limit: float, tie_is_high: bool) -> bool:
+        """Advance to an update whose weights may have fewer errors than the limit, if one comes."""
+
     def count_errors(self, limit: float, tie_is_high: bool) -> float:
         """The weight of the misclassified rows, counted until it reaches the limit."""
 

@@ -6,11 +6,10 @@ from array import array
 from collections import Counter
 from functools import partial
 from itertools import compress
-from math import inf
 from operator import not_
 from typing import Any
 
-from ..backends.state import Log, Passes, Weights
+from ..backends.state import Log, Passes
 from ..data.inputs import read_numbers
 from ..data.labels import read_labels
 from ..options import Settings
@@ -90,11 +89,11 @@ class Training:
         runs, starts = [], []
         with Progress(settings.verbose) as progress:
             for vector in vectors:
-                runner = self.runner(vector, is_stepped=is_pocket)
+                runner = self.runner(vector)
                 run = runner.run
                 starts += [run.weights.copy()] if settings.keep == "vote" else []
                 if is_pocket:
-                    run.weights = _pocketed(runner, progress)
+                    run.weights = runner.pocketed(progress)
                 else:
                     runner.finish(progress)
                 if settings.keep in ("average", "vote"):
@@ -129,17 +128,6 @@ def parts_classes(settings: Settings) -> Option | None:
         return Option("order", settings.order)
     names = ("decay", "max_updates") if settings.update == "online" else ()
     return next((Option(name) for name in names if getattr(settings, name)), None)
-
-
-def _pocketed(runner: Runner, progress: Progress) -> Weights:
-    """Of the start and the weights after each update, the first with the fewest errors."""
-    fewest = runner.count_errors(inf)
-    best = runner.run.weights.copy()
-    for _ in filter(lambda visit: visit.moved, runner.visits()):
-        if fewest and (errors := runner.count_errors(fewest)) < fewest:
-            best, fewest = runner.run.weights.copy(), errors
-        runner.report(progress)
-    return best
 
 
 def _set_start(model: Fitted, coef_init: Any, intercept_init: Any) -> None:

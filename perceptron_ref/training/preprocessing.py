@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import compress
+from itertools import compress, filterfalse, islice
 from math import frexp, fsum, inf, ldexp, sqrt
 from operator import le
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..backends.state import Weights
 from ..data.inputs import no_features
 from ..data.labels import check_classes
-from ..data.rows import expanded_width
+from ..data.rows import Rows, expanded_width
 from ..options import Settings
 from ..reference_kernel import Kernel
 from ..support import checks
@@ -137,7 +137,7 @@ def _take_census(model: Fitted, examples: Examples, census: Census) -> None:
             sizes[j] = max(-lows[j], highs[j]) or sizes[j]
     view = View(model.shift, model.scale, model.degree)
     if settings.kernel:
-        gamma = 1.0 if settings.kernel == "linear" else _gamma(settings.gamma, model, view, census)
+        gamma = 1.0 if settings.kernel == "linear" else _gamma(model, examples)
         model.kernel = Kernel(settings.kernel, settings.degree, gamma, settings.coef0)
     if settings.margin == "auto":
         squares = total(quarters(census.summary(model, view))[3], settings.exact)
@@ -201,15 +201,28 @@ def _noise(low: float, high: float) -> float:
     return ROUNDING["f" if is_narrow else "d"]
 
 
-def _gamma(given: float | str, model: Fitted, view: View, census: Census) -> float:
-    inputs = model.inputs
+def _gamma(model: Fitted, examples: Examples) -> float:
+    given, inputs, rows = examples.settings.gamma, model.inputs, model.features(examples.rows)
     if given != "scale":
         return 1 / inputs if isinstance(given, str) else given
-    cells = census.rows * inputs
-    mean = total(quarters(census.summary(model, view))[2]) / cells
-    scale, shift = view.scale or ones(inputs, False), view.shift or zero_numbers(inputs, False)
+    # Columns that no sparse row uses all give the same sums, so the last one stands for them.
+    used = set(rows.columns) if rows.is_sparse else range(inputs)
+    spare = list(islice(filterfalse(used.__contains__, range(inputs)), 1))
+    rows = rows.on_columns([*sorted(used), *spare]) if spare else rows
+
+    def mean_of(rows: Rows, part: int) -> float:
+        summary = empty_summary(rows.width, exact=False)
+        examples.backend.summarize(rows, summary)
+        sums = list(quarters(summary)[part])
+        return total(sums + sums[-1:] * (inputs - rows.width)) / (rows.count * inputs)
+
+    mean = mean_of(rows, part=2)
+    scale, shift = (
+        rows.scale or ones(rows.width, False),
+        rows.shift or zero_numbers(rows.width, False),
+    )
     centres = numbers((s + mean * size for s, size in zip(shift, scale)), exact=False)
-    variance = total(quarters(census.summary(model, View(centres, scale)))[3]) / cells
+    variance = mean_of(rows.as_features(centres, scale, 1), part=3)
     gamma = (
         1.0
         if variance <= (ROUNDING["d"] * mean) * (ROUNDING["d"] * mean) < inf

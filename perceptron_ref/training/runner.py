@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from math import inf
+from typing import Any, NamedTuple, TypeVar
 
-from ..backends.state import UNLIMITED, Log, Passes, Rule, Run
+from ..backends.state import UNLIMITED, Log, Passes, Rule, Run, Weights
 from ..support.buffers import Ints, ones
 from ..support.errors import NotFinite
 from ..support.progress import Progress
@@ -130,9 +131,28 @@ class Runner:
         rows = self.run.order or range(self.run.length)
         return [Visit(first + at, epoch, rows[at], own, False) for at, own in asked.items()]
 
-    def count_errors(self, limit: float) -> float:
-        tie_is_high = self.examples.settings.tie_is_high
-        return self._scoring(lambda: self.learner.count_errors(limit, tie_is_high))
+    def pocketed(self, progress: Progress | None = None) -> Weights:
+        """Of the start and the weights after each update, the first with the fewest errors."""
+        run, tie_is_high = self.run, self.examples.settings.tie_is_high
+        fewest = self._scoring(self.learner.count_errors, inf, tie_is_high)
+        best = run.weights.copy()
+        while run.passes.left:
+            if self.is_batch:
+                self._take_batch(self._judge_batch())
+                is_contender = True
+            else:
+                self._begin_pass()
+                is_contender = self._advance(
+                    UNLIMITED, UNLIMITED, self.learner.contend, fewest, tie_is_high
+                )
+            if (
+                is_contender
+                and (errors := self._scoring(self.learner.count_errors, fewest, tie_is_high))
+                < fewest
+            ):
+                best, fewest = run.weights.copy(), errors
+            self.report(progress)
+        return best
 
     def report(self, progress: Progress | None) -> None:
         if progress and progress.is_due():
@@ -148,17 +168,21 @@ class Runner:
             rows = list(dict.fromkeys(self._scoring(self.learner.find_mistakes).row))
             run.order = array("i", [rows[run.passes.random.below(len(rows))]] if rows else [])
 
-    def _advance(self, max_visits: int, max_updates: int) -> None:
-        run = self.run
+    def _advance(
+        self, max_visits: int, max_updates: int, by: Callable[..., Any] | None = None, *more: object
+    ) -> Any:
+        """By the learner's `advance`, or by another method like it, whose result this gives."""
+        run, result = self.run, None
         if self.given or self.draws:  # the next pass has other rows
             max_visits = min(max_visits, run.length - run.position)
         if run.length:
             allowed = min(max_updates, self.most_updates - run.updates)
-            self._scoring(lambda: self.learner.advance(max_visits, allowed))
+            result = self._scoring(by or self.learner.advance, max_visits, allowed, *more)
         else:
             run.visits += self.draws
             run.end_pass(self.examples.backend.shuffled)
         self._check_limits()
+        return result
 
     def _judge_batch(self) -> Log:
         self._begin_pass()
@@ -183,9 +207,9 @@ class Runner:
                 run.end_pass(self.examples.backend.shuffled)
             passes.left = 0
 
-    def _scoring(self, call: Callable[[], Result]) -> Result:
+    def _scoring(self, call: Callable[..., Result], *arguments: object) -> Result:
         try:
-            return call()
+            return call(*arguments)
         except NotFinite as fault:
             examples = self.examples
             raise spoiled_score(

@@ -62,10 +62,10 @@ def row_cost(rows: Rows) -> int:
     """The work of reading one row."""
     if not rows.stays_sparse:
         return rows.width + ROW_OVERHEAD
-    return 4 * _mean_length(rows) + ROW_OVERHEAD
+    return 4 * mean_length(rows) + ROW_OVERHEAD
 
 
-def _mean_length(rows: Rows) -> int:
+def mean_length(rows: Rows) -> int:
     return len(rows.values) // max(len(rows.starts) - 1, 1) if rows.starts else 0
 
 
@@ -105,7 +105,7 @@ class Struct:
             rows = _scaled_once(rows)
         struct.type = TYPES[code_of(rows.values)]
         struct.stays_sparse = rows.stays_sparse and not dense
-        struct.mean_length = _mean_length(rows)
+        struct.mean_length = mean_length(rows)
         struct.count, struct.inputs, struct.width = rows.count, rows.inputs, rows.width
         self.point(
             part,
@@ -133,9 +133,9 @@ def model_struct(weights: Weights, tie_is_high: bool) -> Struct:
     return struct
 
 
-def run_struct(run: Run) -> Struct:
+def run_struct(run: Run, dense: bool = False) -> Struct:
     struct = Struct("pr_run *")
-    struct.set_rows("rows", run.rows, dense=run.kernel is not None)
+    struct.set_rows("rows", run.rows, dense)
     struct.set_weights("weights", run.weights)
     if run.lag:
         struct.set_weights("lag", run.lag)

@@ -19,6 +19,7 @@ from .bridge import (
     Tuning,
     ffi,
     lib,
+    mean_length,
     model_struct,
     pointer,
     rows_struct,
@@ -30,12 +31,20 @@ from .threads import in_spans, thread_count
 KINDS = {"linear": lib.PR_LINEAR, "poly": lib.PR_POLY, "rbf": lib.PR_RBF}
 PANEL = lib.PR_PANEL_ROWS
 PANELS_PER_THREAD = 2
+SPARSE_COST = 16  # a sparse value takes as long as this many dense ones
 MOST_PANELS = 16  # more would slow the serial updates, each of which adjusts all later panels
 
 
-def _kernel_struct(kernel: Kernel, support: Rows) -> Struct:
+def _go_dense(*row_sets: Rows) -> bool:
+    """Whether to fill in the zeros, which is quicker unless nearly all values are."""
+    return not all(
+        rows.stays_sparse and SPARSE_COST * mean_length(rows) < rows.width for rows in row_sets
+    )
+
+
+def _kernel_struct(kernel: Kernel, support: Rows, dense: bool) -> Struct:
     struct = Struct("pr_kernel *")
-    struct.set_rows("support", support, dense=True)
+    struct.set_rows("support", support, dense)
     c = struct.c
     c.kind, c.degree, c.gamma, c.coef0 = KINDS[kernel.kind], *kernel[1:]
     return struct
@@ -53,28 +62,38 @@ def _centre(rows: Rows) -> Floats:
 def _pack_support(struct: Struct, room: int, threads: int) -> None:
     """Gives the struct room for that many float32 support rows, and packs the present ones."""
     support = struct.c.support
-    struct.point("", narrow=zeros("f", room * support.width), lengths=zeros("d", room))
+    struct.point(
+        "",
+        narrow=zeros("f", 1 if support.stays_sparse else room * support.width),
+        lengths=zeros("d", room),
+    )
 
     def job(start: int, stop: int, scratch: Any) -> None:
         lib.pr_pack_support(Tuning.path, struct.c, start, stop, scratch)
 
     size = lib.pr_rows_space(Tuning.path, ffi.addressof(struct.c, "support"))
-    in_spans(job, support.count, support.width + ROW_OVERHEAD, size, threads)
+    in_spans(job, support.count, _width(support) + ROW_OVERHEAD, size, threads)
 
 
-def _estimate_cost(support: int, width: int) -> int:
+def _width(rows: Any) -> int:
+    """Of a pr_rows, or of the dense rows that would take as long."""
+    return int(SPARSE_COST * rows.mean_length if rows.stays_sparse else rows.width)
+
+
+def _estimate_cost(support: int, rows: Any) -> int:
     """The work of estimating one row, in the units of the memory-bound loops."""
-    return (support + 8) * (width + 4 * ROW_OVERHEAD) // 16
+    return (support + 8) * (_width(rows) + 4 * ROW_OVERHEAD) // 16
 
 
 class Learner(linear.Learner):
     def _describe(self) -> Struct:
         run = self.run
         assert run.kernel
-        struct = run_struct(run)
+        dense = _go_dense(run.rows)
+        struct = run_struct(run, dense)
         support = run.rows.but(pick=zeros("i", run.rows.count), count=0)
-        self.kernel = _kernel_struct(run.kernel, support)
-        self.kernel.point("", centre=_centre(run.rows))
+        self.kernel = _kernel_struct(run.kernel, support, dense)
+        self.kernel.point("", centre=_centre(run.rows) if dense else None)
         self.joined = zeros("i", run.rows.count)
         struct.point("", slots=zeros("i", run.rows.count), joined=self.joined)
         struct.c.kernel = self.kernel.c
@@ -98,7 +117,7 @@ class Learner(linear.Learner):
         self._make_room(1)
         if not self.panel_count:
             self._make_panels(1)
-        return self._judge(_estimate_cost(len(self.run.support), self.run.rows.width), threads=1)
+        return self._judge(_estimate_cost(len(self.run.support), self.struct.c.rows), threads=1)
 
     def take_steps(self, steps: Log) -> None:
         run = self.run
@@ -113,7 +132,7 @@ class Learner(linear.Learner):
     def advance(self, max_visits: int, max_updates: int) -> None:
         run, c, support = self.run, self.struct.c, self.kernel.c.support
         self._make_room(1)
-        cost = _estimate_cost(support.count, run.rows.width)
+        cost = _estimate_cost(support.count, c.rows)
         if run.position >= c.ahead_stop:
             self._look_ahead(cost)
         ahead = c.ahead_stop - run.position
@@ -145,7 +164,8 @@ class Learner(linear.Learner):
 
 def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Floats:
     values = zeros("d", rows.count * support.count)
-    source, struct = rows_struct(rows, dense=True), _kernel_struct(kernel, support)
+    dense = _go_dense(rows, support)
+    source, struct = rows_struct(rows, dense), _kernel_struct(kernel, support, dense)
     model = model_struct(Weights.zeros(0, 1, exact=False), False)
     model.c.kernel = struct.c
     out = pointer(values)
@@ -153,7 +173,7 @@ def similarities(rows: Rows, support: Rows, kernel: Kernel, threads: int) -> Flo
     def job(start: int, stop: int, scratch: Any) -> None:
         lib.pr_similarities(Tuning.path, source.c, start, stop, struct.c, out, scratch)
 
-    cost = 4 * _estimate_cost(support.count, rows.width)
+    cost = 4 * _estimate_cost(support.count, source.c)
     size = lib.pr_score_space(Tuning.path, source.c, model.c)
     in_spans(job, rows.count, cost, size, threads, multiple=PANEL)
     return values
@@ -165,14 +185,15 @@ def predict_by_kernel(
     if rows.count <= 8:  # packing the support would take longer than the canonical sums
         values = Rows(similarities(rows, support, kernel, threads), rows.count, support.count)
         return linear.predict(values, weights, tie_is_high, threads)
-    struct = _kernel_struct(kernel, support)
-    struct.point("", centre=_centre(support))
+    dense = _go_dense(rows, support)
+    source, struct = rows_struct(rows, dense), _kernel_struct(kernel, support, dense)
+    struct.point("", centre=_centre(support) if dense else None)
     _pack_support(struct, support.count, threads)
     model = model_struct(weights, tie_is_high)
     model.c.kernel = struct.c
     out = zeros("i", rows.count)
-    cost = _estimate_cost(support.count, rows.width)
-    linear.score_all(lib.pr_predict, rows_struct(rows, dense=True), model, out, cost, threads)
+    cost = _estimate_cost(support.count, source.c)
+    linear.score_all(lib.pr_predict, source, model, out, cost, threads)
     return out
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+from functools import cached_property
 from typing import Any
 
 from ...data.rows import Rows
@@ -23,6 +25,7 @@ from .bridge import (
     space,
 )
 from .class_groups import class_group, join_groups
+from .features import summarize
 from .threads import in_spans, thread_count
 
 LOG_ROOM = 4096
@@ -31,6 +34,7 @@ NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
 NARROW_PASSES = 4  # fewer do not repay making the 16-bit copy
 NARROW_WORK = 2**17  # nor does less work than this
 NARROW_CLASS_WIDTH = 48  # with several vectors, shorter rows are quicker as they are
+TAME = 1e40  # a score is below 2^87 times a product of six such numbers, and so finite
 MOST_CLOSE_CALLS = 0.1  # per visit; each waits for a row from slow memory
 
 
@@ -51,7 +55,6 @@ class Learner:
         self.visit_cost = row_cost(run.rows) * (1 + self.vectors) // 2
         self.narrow: Any = None
         self.may_split = self.vectors > 3
-        self.counter: tuple[Struct, Any] | None = None
 
     def _describe(self) -> Struct:
         return run_struct(self.run)
@@ -66,14 +69,15 @@ class Learner:
         if Tuning.narrow is None and c.close_calls > MOST_CLOSE_CALLS * (run.visits - before + 100):
             c.narrow = ffi.NULL
 
-    def _call(self, max_visits: int, max_updates: int) -> None:
+    def _call(self, max_visits: int, max_updates: int, *pocket: Any) -> None:
         run, c = self.run, self.struct.c
         c.order = order = pointer(run.order)
         c.length, c.position, c.visits = run.length, run.position, run.visits
         c.pass_updates, c.passes_left = run.pass_updates, run.passes.left
         c.passes_ended = c.log.count = c.close_calls = 0
         c.updates, c.random = run.updates, run.passes.random.state
-        fault = lib.pr_advance(Tuning.path, c, max_visits, max_updates, self.space)
+        advance = lib.pr_contend if pocket else lib.pr_advance
+        fault = advance(Tuning.path, c, max_visits, max_updates, self.space, *pocket)
         del order
         if fault >= 0:
             raise NotFinite(fault)
@@ -182,12 +186,50 @@ class Learner:
         size = lib.pr_rows_space(Tuning.path, rows)
         in_spans(job, rows.count, row_cost(self.run.rows), size, self.threads)
 
+    @cached_property
+    def counter(self) -> tuple[Struct, Any]:
+        """The run's weights as a model, and the space to score with it."""
+        model, rows = model_struct(self.run.weights, False), ffi.addressof(self.struct.c, "rows")
+        return model, space(lib.pr_score_space(Tuning.path, rows, model.c))
+
+    @cached_property
+    def pocket(self) -> Struct | None:
+        """None if a score could overflow: then it matters in which order the rows are counted."""
+        run, rule = self.run, self.run.rule
+        summary = zeros("d", 4 * run.rows.width)
+        summarize(run.rows, summary)
+        factors = (
+            run.own_weight,
+            run.rest_weight,
+            run.sample_weight,
+            [rule.eta0, rule.intercept_step],
+        )
+        parts = (*factors, summary[: 2 * run.rows.width], run.weights.coef, run.weights.intercept)
+        if not all(max(map(abs, part)) < TAME for part in parts if part):
+            return None
+        pocket = Struct("pr_pocket *")
+        pocket.point("", suspects=array("i", range(run.rows.count)))
+        pocket.c.model, pocket.c.space = self.counter[0].c, self.counter[1]
+        return pocket
+
+    def contend(self, max_visits: int, max_updates: int, limit: float, tie_is_high: bool) -> bool:
+        run, before = self.run, self.run.updates
+        if self.pocket is None:
+            self.advance(max_visits, 1)
+            return run.updates > before
+        # In another order, a sum of weights may round otherwise.
+        self.pocket.c.limit = limit * (1 + 1e-6 if run.own_weight or run.sample_weight else 1)
+        self.counter[0].c.tie_is_high = tie_is_high
+        visits = max(1, WORK_PER_CALL // self.visit_cost)
+        self._call(
+            min(max_visits, visits),
+            min(max_updates, 1 + 4 * visits // run.rows.count),
+            self.pocket.c,
+        )
+        return bool(self.pocket.c.found)
+
     def count_errors(self, limit: float, tie_is_high: bool) -> float:
         c, count = self.struct.c, self.run.rows.count
-        if self.counter is None:
-            model = model_struct(self.run.weights, tie_is_high)
-            size = lib.pr_score_space(Tuning.path, ffi.addressof(c, "rows"), model.c)
-            self.counter = model, space(size)
         model, scratch = self.counter
         model.c.tie_is_high = tie_is_high
         errors = ffi.new("double *")

@@ -135,6 +135,11 @@ class Learner:
                 w[-1:-1] = [0.0] * (run.weights.width + 1 - len(w))
         return {place: 1.0}
 
+    def contend(self, max_visits: int, max_updates: int, limit: float, tie_is_high: bool) -> bool:
+        before = self.run.updates
+        self.advance(max_visits, 1)
+        return self.run.updates > before
+
     def count_errors(self, limit: float, tie_is_high: bool) -> float:
         rule = self.run.rule
         errors: float = 0
