@@ -7,86 +7,76 @@ import sys
 from argparse import BooleanOptionalAction, Namespace
 from typing import Any
 
-from .. import InputError, Perceptron, explain
-from . import shared
-from .parser import (
-    Parser,
-)
+from ..support.tables import printable
+from ..teaching.explain import explain
+from ..teaching.explain.result import Explanation, Match
+from . import shared, sklearn_preset
+from .parser import Parser
 
-# What a preset settles for `check`, beside the options that it changes.
-CONVENTIONS = ("train_tie", "order", "keep", "fit_intercept", "intercept_step", "multiclass")
+OWN_OPTIONS = ("coef", "intercept", "counts", "updates", "digits", "doubled", "preset")
 
 
 def define(parser: Parser) -> None:
     parser.describe(
-        "FILE (--coef ... | --steps FILE)",
+        "FILE (--coef ... | --steps FILE | --counts ... | --updates N)",
         "and.csv --coef 2,1 --intercept -3",
-        "and.csv --steps answer.txt --preset textbook --positive 1",
+        "and.csv --steps answer.txt --preset textbook --order free",
+        "xor.csv --counts 8,6,6,5 --kernel poly --degree 2 --gamma 1",
     )
     parser.add_json()
-    parser.add_argument(
-        "--coef", nargs="+", metavar="W", help="the weights, with the digits printed"
+    add = parser.add_argument_group("the claim").add_argument
+    add("--coef", nargs="+", metavar="W", help="the last weights, with the digits printed")
+    add("--intercept", nargs="+", metavar="B", help="if --coef does not hold it")
+    add(
+        "--threshold",
+        nargs="*",
+        metavar="T",
+        help="in place of the intercept, its negative; alone, says that the weights hold one",
     )
-    parser.add_argument("--intercept", nargs="+", metavar="B", help="if --coef does not hold it")
-    parser.add_argument(
-        "--steps", metavar="FILE", help="the weights after each update, one per line"
-    )
-    parser.add_argument(
-        "--digits", type=int, metavar="N", help="the decimals that they were rounded to"
-    )
-    parser.add_argument(
-        "--doubled", action=BooleanOptionalAction, help="whether the step is twice --eta0"
-    )
+    add("--steps", metavar="FILE", help="the weights after each update, one per line")
+    add("--counts", nargs="+", metavar="N", help="the number of updates on each row")
+    add("--updates", type=int, metavar="N", help="the number of all updates")
+    add("--digits", type=int, metavar="N", help="the decimals that the weights were rounded to")
+    add("--doubled", action=BooleanOptionalAction, help="whether the step is twice --eta0")
     parser.add_training(None)
+    parser.add_options("with --preset sklearn, scikit-learn's run", sklearn_preset.OWN_OPTIONS)
 
 
 def run(arguments: Namespace) -> int:
     table = shared.read_table(arguments)
-    if (arguments.coef is None) == (arguments.steps is None):
-        raise InputError("Give the claim with either --coef or --steps.")
-    pinned = shared.model_options(arguments, table.y)
-    doubled, positive = arguments.doubled, pinned.pop("positive", None)
-    if arguments.preset:
-        options, defaults = (
-            Perceptron.preset(arguments.preset, **pinned).get_params(),
-            Perceptron().get_params(),
-        )
-        pinned = {
-            k: v for k, v in options.items() if k in (*CONVENTIONS, *pinned) or v != defaults[k]
-        }
-        if "eta0" not in arguments:
-            pinned.pop("eta0", None)
-        doubled = bool(doubled)  # the preset has done any doubling
+    options = shared.model_options(arguments, table.y)
+    if arguments.preset == "sklearn" or shared.given(arguments, sklearn_preset.OWN_OPTIONS):
+        shared.estimator(arguments, table)  # which refuses flags that do not go together
+        options.update(shared.given(arguments, sklearn_preset.OWN_OPTIONS))
     result = explain(
         table.X,
         table.y,
-        coef=arguments.coef,
-        intercept=arguments.intercept,
+        threshold=True if arguments.threshold == [] else arguments.threshold,
         steps=arguments.steps and _read_steps(arguments.steps),
-        digits=arguments.digits,
-        positive=None
-        if positive is None
-        else shared.find_label(str(positive), table.y, "--positive"),
-        doubled=doubled,
+        **shared.given(arguments, OWN_OPTIONS),
         **shared.start(arguments, table.y),
-        **pinned,
+        **options,
     )
     if arguments.json:
-        report = {
-            "match": bool(result),
-            "matches": list(map(_described, result.matches)),
-            "slips": list(map(_described, result.slips)),
-            "nearest": None if result.nearest is None else _described(result.nearest),
-            "first_difference": result.first_difference and result.first_difference._asdict(),
-        }
-        print(shared.to_json(report))
+        print(shared.to_json(_report(result)))
     else:
-        print(result)
+        print(*map(printable, str(result).splitlines()), sep="\n")
     return 0 if result else 1
 
 
-def _described(match: Any) -> dict[str, Any]:
-    return {"options": match, **vars(match)}
+def _report(result: Explanation) -> dict[str, Any]:
+    def described(match: Match) -> dict[str, Any]:
+        return {"options": match, **vars(match)}
+
+    return {
+        "match": bool(result),
+        **vars(result),
+        "separates": result.separates,
+        "matches": list(map(described, result.matches)),
+        "slips": list(map(described, result.slips)),
+        "nearest": result.nearest and described(result.nearest),
+        "first_difference": result.first_difference and result.first_difference._asdict(),
+    }
 
 
 def _read_steps(path: str) -> list[str]:

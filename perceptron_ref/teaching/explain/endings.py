@@ -1,0 +1,143 @@
+"""Attempts that look for the claim where a run could end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from math import hypot
+
+from ...reference import average
+from ...support.errors import brief
+from ...training.fitting import parts_classes
+from ...training.runner import Runner
+from .conventions import Convention, at_other_rates, cost_of_stopping
+from .problem import flat
+from .search import UNFINISHED, Attempt, Find, Search
+
+AVERAGE_COST, MID_PASS_COST = 3, 4
+MOST_COUNTED_UPDATES = 100  # that a source would stop after
+ROUND_PASSES = (*range(5, 100, 5), *range(100, 1000, 50))
+
+
+def attempts(search: Search, convention: Convention) -> Iterator[tuple[int, Attempt]]:
+    problem, claim = search.problem, search.claim
+    yield convention.cost, _after_passes(search, convention)
+    if convention.slip or not (claim.weights or claim.counts):
+        return
+    if claim.weights and "keep" not in problem.pinned:
+        averaged = convention.but(AVERAGE_COST, keep="average")
+        yield averaged.cost, _after_passes(search, averaged)
+    if problem.settings.keep == "last" and not convention.rows:
+        yield convention.cost + MID_PASS_COST, _after_updates(search, convention)
+
+
+def _after_passes(search: Search, convention: Convention) -> Attempt:
+    problem, claim = search.problem, search.claim
+    runner = convention.runner(problem)
+    yield search.set_up_work(convention)
+    run, settings, meter = runner.run, runner.examples.settings, search.meter(runner)
+    # Otherwise the model's weights are not those of this one run.
+    is_shown = settings.keep != "pocket" and not (
+        settings.multiclass == "ovr" and problem.vectors > 1 and parts_classes(settings)
+    )
+    may_stop = is_shown and not problem.has_known_passes and bool(claim.weights or claim.counts)
+    for passes in runner.pass_ends():
+        search.cut_short[id(run)] = passes
+        cost = cost_of_stopping(passes)
+        if may_stop and run.passes.left and convention.cost + cost <= search.most_cost:
+            stopped = convention.but(cost)
+            yield compare(search, stopped, runner, _kept(runner, passes), passes)
+        yield next(meter)
+    del search.cut_short[id(run)]
+
+    if not is_shown:
+        outcome = problem.outcome(convention.options)
+        yield search.work(problem.rows * (outcome.updates + passes), 0, settings.exact)
+        yield compare(search, convention, None, outcome.weights)
+        return
+    most = settings.max_iter
+    listed = (most if run.lag else passes) if convention.rows else None
+    yield compare(search, convention, runner, _kept(runner, most), listed)
+    if may_stop and run.lag:  # a mean goes on changing after the last update
+        for later in _later_passes(search, runner, passes):
+            stopped = convention.but(cost_of_stopping(later))
+            yield compare(search, stopped, runner, _kept(runner, later), later)
+
+
+def _after_updates(search: Search, convention: Convention) -> Attempt:
+    """Where the length of training is pinned, a stop on the way is an unfinished answer."""
+    problem = search.problem
+    runner = convention.runner(problem)
+    yield search.set_up_work(convention)
+    meter, is_pinned = search.meter(runner), "max_updates" in problem.pinned
+    for _ in islice((v for v in runner.visits() if v.moved), MOST_COUNTED_UPDATES):
+        updates = runner.run.updates
+        stopped = convention.but(MID_PASS_COST + updates.bit_length() // 2, max_updates=updates)
+        shortfall = UNFINISHED * (is_pinned or problem.has_known_passes)
+        yield next(meter) + compare(
+            search, stopped, runner, flat(runner.run.weights), None, shortfall
+        )
+
+
+def _kept(runner: Runner, passes: int) -> list[float]:
+    """The weights that a run with this max_iter keeps, where it has no further update to make."""
+    run = runner.run
+    if not run.lag or not run.visits:
+        return flat(run.weights)
+    return average(flat(run.weights), flat(run.lag), _visits(runner, passes))
+
+
+def _visits(runner: Runner, passes: int) -> int:
+    runner.run.passes.most = passes
+    return runner.run.visits + runner.skipped_visits
+
+
+def _later_passes(search: Search, runner: Runner, passes: int) -> list[int]:
+    """Usual numbers of passes, and the one at which the mean would come to the claim."""
+    run, claimed = runner.run, search.claim.weights
+    assert run.lag
+    counts = [*range(passes, passes + 5), *ROUND_PASSES]
+    last, lag, length = flat(run.weights), flat(run.lag), _visits(runner, passes + 1) - run.visits
+    for reading in search.claim.readings if claimed and length else ():
+        assert claimed
+        at = max(reading.places, key=lambda at: abs(lag[at]))
+        gap = last[at] - reading.put(claimed.values, last)[at]  # which is lag / visits
+        if gap and 0 < lag[at] / gap < 1e5 * length:
+            counts.append(passes + round((lag[at] / gap - run.visits) / length))
+    return [count for count in dict.fromkeys(counts) if count >= passes]
+
+
+def compare(
+    search: Search,
+    convention: Convention,
+    runner: Runner | None,
+    weights: list[float],
+    passes: int | None = None,
+    shortfall: str = "",
+) -> float:
+    """Holds a run that ends here against the claim, at any rate that fits. Gives the work."""
+    problem, claim = search.problem, search.claim
+    if runner and not claim.is_only_weights:
+        counts, updates = list(map(sum, zip(*runner.run.counts))), runner.run.updates
+        if not claim.has_tally_of(counts, updates):
+            if not convention.cost:
+                note = f"it makes {updates} update(s), with the counts {brief(counts)}"
+                search.nearest = Find(
+                    convention._replace(notes=(note,)), claim.readings[0], weights
+                )
+            return problem.rows / 5
+    candidates = [(convention, 1.0)]
+    if claim.weights and (size := hypot(*claim.readings[0].of(weights))):
+        candidates += at_other_rates(problem, convention, hypot(*claim.weights.values) / size)
+    for candidate, factor in candidates:
+        scaled = [factor * value for value in weights]
+        for reading in claim.readings:
+            listed = reading.of(scaled) if claim.weights else []
+            if claim.has_weights(listed):
+                search.confirm(
+                    candidate.stopped(passes) if passes else candidate, reading, shortfall
+                )
+            elif not shortfall and search.is_nearest(candidate, reading, listed):
+                stopped = candidate.stopped(passes) if passes else candidate
+                search.nearest = Find(stopped.plus(reading.convention), reading, scaled)
+    return len(candidates) * (4 + len(claim.readings) * (2.5 + len(weights) / 3))

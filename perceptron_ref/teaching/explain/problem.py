@@ -1,0 +1,180 @@
+"""What is known of the source's training: the data, the start and the pinned options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from ...backends.python.vectors import vectors_of
+from ...backends.state import Weights
+from ...data.inputs import read_rows, rereadable
+from ...data.matrix import Matrix
+from ...options import DEFAULTS, OF_THE_MACHINE, Settings, check_names
+from ...presets import preset_options
+from ...support import checks
+from ...support.errors import InputError, Option
+from ...support.limits import check_size
+from ...training.fitting import Training
+from ...training.sklearn_options import SklearnSettings
+
+MOST_NUMBERS = 200_000
+KERNEL_DEGREE = 3  # as in KernelPerceptron
+ENDLESS_MARGIN = 1e300  # under it, every visit is an update
+# A preset settles these, even where it leaves them at their defaults.
+OF_A_PRESET = ("train_tie", "order", "keep", "fit_intercept", "intercept_step", "multiclass")
+# Whoever states the first of a pair means the plain form of the second.
+IMPLIED = {"train_tie": "margin", "eta0": "decay", "order": "update", "max_iter": "max_updates"}
+UNKNOWN_IF_NONE = ("positive", "kernel", "random_state")
+OF_BOTH_ESTIMATORS = {
+    "eta0",
+    "max_iter",
+    "random_state",
+    "fit_intercept",
+    "class_weight",
+    "backend",
+}
+
+Options = Mapping[str, Any]
+
+
+class Outcome(NamedTuple):
+    """What a run ends with."""
+
+    weights: list[float]  # flat
+    counts: list[int]
+    updates: int
+
+
+def flat(weights: Weights) -> list[float]:
+    """Vector after vector, each with its intercept last."""
+    return [float(value) for value in chain.from_iterable(vectors_of(weights))]
+
+
+class Problem:
+    def __init__(
+        self, X: Any, y: Any, start: Options, options: Options, preset: str | None, doubled: Any
+    ) -> None:
+        """`start` holds the further arguments of fit."""
+        options = {k: v for k, v in options.items() if v is not None or k not in UNKNOWN_IF_NONE}
+        self.sklearn_options = None
+        if preset == "sklearn":
+            SklearnSettings(**options)
+            self.sklearn_options = options
+            options = {name: options[name] for name in options.keys() & OF_BOTH_ESTIMATORS}
+        check_names(options, DEFAULTS, "Perceptron")
+        self.given_X, self.y = rereadable(X), rereadable(y)
+        self.start = {name: rereadable(value) for name, value in start.items()}
+        self.X = Matrix(read_rows(self.given_X).rows)
+        self.doubled = None if doubled is None else checks.flag("doubled", doubled)
+        if preset is not None:
+            self.doubled = bool(doubled)  # the preset does any doubling itself
+        self.pinned = pinned = _pinned(options, "textbook" if preset == "sklearn" else preset)
+        self.is_strict = bool(pinned.keys() - {*OF_THE_MACHINE, "positive"})
+        self.has_free_order = _takes_free_order(pinned)
+        self._refuse_strangers()
+
+        self.plain = self.training({})
+        self.model, self.settings = self.plain.model, self.plain.settings
+        self.rows, self.vectors = len(self.X), self.model.vectors
+        self.width = self.rows if self.model.kernel else self.model.width
+        cure = "Compare with the result of training directly."
+        check_size(self.rows * self.width * self.vectors, MOST_NUMBERS, "numbers to explain", cure)
+        if self.plain.examples.present is not None:
+            raise InputError("A class has weight 0. Leave its rows out.")
+        if self.sklearn_options is not None and (doubled or start["classes"] is not None):
+            name = Option("doubled" if doubled else "classes")
+            raise InputError("{} does not go with {}.", name, Option("preset", preset))
+        self.first_weights = flat(self.model.weights)
+        self.starts_at_zero = not any(self.first_weights)
+        self.has_known_passes = "max_iter" in pinned or bool(self.plain.given_passes)
+
+    def _refuse_strangers(self) -> None:
+        starts = [name for name in ("coef_init", "intercept_init") if self.start[name] is not None]
+        for name in (*self.pinned, *starts):
+            if "kernel" in self.pinned and name in ("exact", "init", *starts):
+                raise InputError("{} does not go with {}.", Option(name), Option("kernel"))
+            if "kernel" not in self.pinned and name in ("gamma", "coef0"):
+                raise InputError("{} needs {}.", Option(name), Option("kernel"))
+
+    @cached_property
+    def _exact_X(self) -> Matrix:
+        return Matrix(read_rows(self.given_X, exact=True).rows)
+
+    def settings_of(self, options: Options) -> Settings:
+        given = {**self.pinned, **options}
+        return Settings(**{**given, "backend": "python"} if options.get("exact") else given)
+
+    def training(self, options: Options) -> Training:
+        """With these options on top of the pinned ones."""
+        settings = self.settings_of(options)
+        return Training(settings, self._exact_X if settings.exact else self.X, self.y, **self.start)
+
+    def outcome(self, options: Options) -> Outcome:
+        """Trains as a user would. With a kernel there is one weight for each row."""
+        training = self.training(options)
+        model = training.fit()
+        weights = model.kept_weights(training.examples.backend)
+        if model.support is not None:
+            weights, of_support = Weights.zeros(self.rows, self.vectors, exact=False), weights
+            weights.put(model.support, of_support)
+        return Outcome(flat(weights), list(model.updates_per_row), model.updates)
+
+    def weights_after(self, counts: list[int], options: Options) -> list[float] | None:
+        """What so many updates on each row add up to; None if that depends on their order."""
+        if self.vectors > 1 or self.settings_of(options).decay:
+            return None
+        visits = [row for row, count in enumerate(counts) for _ in range(count)]
+        always = {"margin": ENDLESS_MARGIN, "update": "online", "max_updates": None, "keep": "last"}
+        return self.outcome({**options, **always, "order": [visits]}).weights
+
+    def spelled_out(self, options: Options) -> dict[str, Any]:
+        """What the estimator needs to repeat a run, where that differs from its defaults."""
+        defaults = {**DEFAULTS, "positive": max(self.model.classes)}
+        if self.model.kernel:
+            defaults.update(degree=KERNEL_DEGREE, fit_intercept=self.settings.kernel != "rbf")
+        return {
+            name: value
+            for name, value in {**self.pinned, **options}.items()
+            if name != "backend" and (hasattr(value, "shape") or value != defaults[name])
+        }
+
+
+def _pinned(options: Options, preset: str | None) -> dict[str, Any]:
+    pinned = dict(options)
+    if preset is not None:
+        settled = {name: DEFAULTS[name] for name in (*OF_A_PRESET, *IMPLIED.values())}
+        if pinned.get("kernel") == "rbf":
+            settled["fit_intercept"] = False
+        pinned = {**settled, **preset_options(preset, pinned)}
+        if "eta0" not in options:
+            pinned.pop("eta0", None)
+    for stated in IMPLIED.keys() & pinned:
+        pinned.setdefault(IMPLIED[stated], DEFAULTS[IMPLIED[stated]])
+    if "kernel" in pinned:
+        pinned.setdefault("degree", KERNEL_DEGREE)
+    return dict(sorted(pinned.items(), key=lambda item: list(DEFAULTS).index(item[0])))
+
+
+def _takes_free_order(pinned: dict[str, Any]) -> bool:
+    """Whether any mistaken row may come next. No estimator knows that order, so it is removed."""
+    order = pinned.get("order")
+    if not isinstance(order, str):
+        return False
+    if order == "random-mistake" and "random_state" not in pinned:
+        if "max_iter" in pinned:  # each of its passes is one update
+            passes = checks.whole("max_iter", pinned.pop("max_iter"), 1)
+            pinned["max_updates"] = min(passes, pinned["max_updates"] or passes)
+    elif order != "free":
+        return False
+    for name in ("max_iter", "update", "keep"):
+        if name in pinned and (name == "max_iter" or pinned[name] != DEFAULTS[name]):
+            raise InputError(
+                "{} has no passes, so it does not go with {}. To stop early, give {}.",
+                Option("order", order),
+                Option(name, pinned[name]),
+                Option("max_updates"),
+            )
+    del pinned["order"]
+    return True

@@ -1,0 +1,51 @@
+"""Attempts that repeat scikit-learn's own run, with the seeds and rates that people use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...options import OF_THE_MACHINE
+from ...training import sklearn_fit
+from ...training.sklearn_options import SklearnSettings
+from .conventions import RATES, Convention
+from .problem import IMPLIED, OF_BOTH_ESTIMATORS, flat
+from .search import Attempt, Search
+
+COST = 2  # where no preset names it
+SEEDS = {0: 0, 1: 1, 42: 1, 123: 2, **dict.fromkeys((2, 3, 4, 5, 7, 10, 100, 101, 1234), 4)}
+
+
+def attempts(search: Search) -> Iterator[tuple[int, Attempt]]:
+    problem, claim = search.problem, search.claim
+    options, cost = problem.sklearn_options, 0
+    if options is None:
+        options = {k: v for k, v in problem.pinned.items() if k not in IMPLIED.values()}
+        is_its_rule = options.keys() <= {*OF_BOTH_ESTIMATORS, *OF_THE_MACHINE}
+        settings = problem.settings
+        is_plain = not (settings.margin or settings.decay or settings.max_updates)
+        is_online = settings.update == "online" and not problem.has_free_order
+        if not (is_its_rule and is_plain and is_online and claim.is_only_weights):
+            return
+        cost = COST
+    options = {name: value for name, value in options.items() if name != "verbose"}
+    seeds = {options["random_state"]: 0} if "random_state" in options else SEEDS
+    rates = {options["eta0"]: 0} if "eta0" in options else RATES
+    for seed, seed_cost in seeds.items():
+        for rate, rate_cost in rates.items():
+            own = {**options, "eta0": rate, "random_state": seed}
+            convention = Convention(own, cost + seed_cost + rate_cost, is_sklearn=True)
+            yield convention.cost, _fit(search, convention)
+
+
+def _fit(search: Search, convention: Convention) -> Attempt:
+    problem = search.problem
+    pass_work = search.work(2 * problem.rows, problem.rows // 4, is_exact=False)
+    start = problem.start["coef_init"], problem.start["intercept_init"]
+    model = sklearn_fit.fit(SklearnSettings(**convention.options), problem.X, problem.y, *start)
+    weights = flat(model.weights)
+    for reading in search.claim.readings:
+        if search.claim.has_weights(reading.of(weights)):
+            search.keep(search.find(convention, reading, weights))
+        elif search.is_nearest(convention, reading, reading.of(weights)):
+            search.nearest = search.find(convention, reading, weights)._replace(shortfall="")
+    yield 2 * search.set_up_work(convention) + len(model.mistakes) * pass_work

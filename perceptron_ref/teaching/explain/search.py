@@ -1,0 +1,155 @@
+"""Shares a fixed amount of work among many attempts, and collects what they find.
+
+An attempt is a generator that follows one run, and yields the work of each stretch. The work is
+counted and not timed, so that the answer is the same on every machine and backend. Its unit is
+about a microsecond of the Python backend.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from heapq import heapify, heappop, heappush
+from math import dist, inf
+from typing import NamedTuple
+
+from ...support.errors import InputError
+from ...training.runner import Runner
+from .claims import Claim, Reading
+from .conventions import PLAIN, Convention
+from .problem import Problem
+
+WORK, HEAD_START, WORK_AFTER_A_MATCH = 700_000, 150_000, 50_000
+SET_UP_WORK, STRETCH_WORK, EXACT_SLOWDOWN = 100, 8, 15
+PATIENCE = 1.8  # each bit of an attempt's cost divides its share by this
+FURTHER_COST = 4  # how much dearer than the best a run may be, and still be of interest
+INCOMPLETE, UNFINISHED = "incomplete", "unfinished"
+
+Attempt = Iterator[float]
+
+
+class Find(NamedTuple):
+    """A run that agrees with the claim, or comes near it."""
+
+    convention: Convention  # with all that repeats the run, and the cost of the reading
+    reading: Reading
+    weights: list[float]  # flat
+    shortfall: str = ""  # INCOMPLETE or UNFINISHED
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        cost, is_short = self.convention.cost, bool(self.shortfall)
+        return cost + 2 * is_short, is_short, bool(self.convention.slip)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.convention.slip and not self.shortfall
+
+    @property
+    def kind(self) -> str:
+        """Shared by runs that differ only in length or arithmetic. The best of them will do."""
+        options, _, notes, slip, rows, is_sklearn = self.convention
+        ignored = ("max_iter", "max_updates", "exact", "order" if rows else "")
+        kept = sorted(item for item in options.items() if item[0] not in ignored)
+        return repr((kept, notes, slip, is_sklearn))
+
+
+class Search:
+    def __init__(self, problem: Problem, claim: Claim) -> None:
+        self.problem, self.claim = problem, claim
+        self.most_cost = max(claim.bits + 2, FURTHER_COST)  # beyond it, something always fits
+        self.work_left: float = WORK
+        if claim.weights and not claim.counts:  # a short one could not vouch for an odd run anyway
+            self.work_left = min(WORK, WORK_AFTER_A_MATCH + SET_UP_WORK * 2 ** min(claim.bits, 20))
+        self.nearest: Find | None = None
+        self.cut_short: dict[int, int] = {}  # the passes so far of each run that is under way
+        self.undecided: set[int] = set()  # the searches for an order that are under way
+        self._finds: dict[str, Find] = {}
+        self._distance = inf
+
+    @property
+    def finds(self) -> list[Find]:
+        """The best first."""
+        return sorted(self._finds.values(), key=lambda find: find.rank)
+
+    def run(self, attempts: Iterable[tuple[int, Attempt]], finishes_first: bool) -> None:
+        """Takes attempts with their costs. The first has a head start, or all that it needs."""
+        start = self.set_up_work(PLAIN)
+        queue = [(start * PATIENCE**cost, k, cost, own) for k, (cost, own) in enumerate(attempts)]
+        heapify(queue)
+        head_start = inf if finishes_first else HEAD_START
+        for work in queue[0][-1]:
+            head_start -= work
+            if head_start < 0:
+                break
+        while queue and self.work_left > 0:
+            turn, k, cost, attempt = heappop(queue)
+            with suppress(StopIteration, InputError):  # its options may clash, or it overflows
+                if cost <= self.most_cost:
+                    work = next(attempt)
+                    self.work_left -= work
+                    heappush(queue, (turn + work * PATIENCE**cost, k, cost, attempt))
+
+    def set_up_work(self, convention: Convention) -> float:
+        is_exact = bool(convention.options.get("exact", self.problem.settings.exact))
+        return SET_UP_WORK * (1 + is_exact) + self.work(self.problem.rows, 0, False)
+
+    def work(self, visits: int, updates: int, is_exact: bool) -> float:
+        model, width, vectors = self.problem.model, self.problem.width, self.problem.vectors
+        score = 0.25 + (width * (10 + model.inputs) if model.kernel else width) / 30
+        work = visits * vectors * score + updates * min(vectors, 2) * (1.5 + width / 10)
+        return STRETCH_WORK + vectors * width / 5 + work * (EXACT_SLOWDOWN if is_exact else 1)
+
+    def meter(self, runner: Runner) -> Iterator[float]:
+        """Each item is the runner's work since the one before."""
+        run, visits, updates = runner.run, 0, 0
+        while True:
+            # A batch counts a whole pass as one visit.
+            now = run.visits * (run.length if runner.is_batch else 1), sum(run.counts[0])
+            yield self.work(now[0] - visits, now[1] - updates, run.weights.is_exact)
+            visits, updates = now
+
+    def find(
+        self, convention: Convention, reading: Reading, weights: list[float], shortfall: str = ""
+    ) -> Find:
+        is_learned = convention.options.get("fit_intercept", self.problem.settings.fit_intercept)
+        if is_learned and not self.claim.steps and len(reading.places) < len(weights):
+            shortfall = shortfall or INCOMPLETE
+        return Find(convention.plus(reading.convention), reading, weights, shortfall)
+
+    def confirm(self, convention: Convention, reading: Reading, shortfall: str = "") -> None:
+        """Keeps a run if training with its options, as a user would, bears out the claim."""
+        claim, find = (
+            self.claim,
+            self.find(convention, reading, self.problem.first_weights, shortfall),
+        )
+        if (convention.slip and reading.convention.slip) or not self._is_news(find):
+            return
+        outcome = self.problem.outcome(convention.options)
+        self.work_left -= 2 * self.set_up_work(convention)
+        self.work_left -= self.work(0, 2 * outcome.updates, "exact" in convention.options)
+        # With steps, the reading is theirs, and the last weights have their own.
+        own = [r for r in claim.readings if not r.convention.slip] if claim.steps else [reading]
+        if any(claim.holds_for(outcome, reading) for reading in own):
+            self.keep(find._replace(weights=outcome.weights))
+
+    def keep(self, find: Find) -> None:
+        if self._is_news(find):
+            self._finds[find.kind] = find
+        if find.is_whole:
+            self.most_cost = min(self.most_cost, find.convention.cost + FURTHER_COST)
+            if find.convention.cost <= FURTHER_COST:
+                self.work_left = min(self.work_left, WORK_AFTER_A_MATCH)
+
+    def _is_news(self, find: Find) -> bool:
+        known = self._finds.get(find.kind)
+        return find.convention.cost <= self.most_cost and (not known or find.rank < known.rank)
+
+    def is_nearest(self, convention: Convention, reading: Reading, listed: list[float]) -> bool:
+        """So far. With enough freedom some run is always near, so the cost counts too."""
+        if convention.slip or reading.convention.slip or not self.claim.weights:
+            return False
+        cost = convention.cost + reading.convention.cost
+        distance = dist(listed, self.claim.weights.values) * PATIENCE**cost
+        is_nearer, self._distance = distance < self._distance, min(distance, self._distance)
+        return is_nearer
