@@ -41,7 +41,7 @@ typedef struct {
     int32_t found;   /* the number of texts */
 } pr_block;
 
-/* A table with one row on each line, and then perhaps empty lines. The cells of number columns that
+/* A table with one row on each line. The cells of number columns that
  * are not plain numbers are "odd". They become NaN, and their texts form one more column, after the
  * `text_columns`. */
 typedef struct {
@@ -82,6 +82,10 @@ typedef struct {
 int64_t pr_read_csv(pr_block *block, const pr_csv *table);
 /* Returns the number of rows. */
 int64_t pr_read_svmlight(pr_block *block, pr_svmlight *rows);
+/* Lists the texts that were found, column after column, each with a line feed and its first line.
+ * `counts` become the start of each column in that list. Returns the number of bytes, which is at
+ * most the block's size. */
+int64_t pr_list_texts(pr_block *block, int32_t columns, uint8_t *out, int32_t *firsts);
 /* Returns the number of bytes. `out` has room for the longest line, `rows` times. */
 int64_t pr_write_lines(const pr_line_form *form, const int32_t *codes, const double *scores,
                        int64_t rows, uint8_t *out);
@@ -95,6 +99,11 @@ int pr_recode(const int32_t *codes, int64_t count, const int32_t *table, int64_t
               int32_t *out);
 /* Each run of `length` codes becomes one number, with the codes as its digits. */
 int pr_pack(const int32_t *codes, int64_t runs, int32_t length, int32_t base, int32_t *out);
+void pr_count_remainders(const int32_t *values, int64_t count, int32_t size, int64_t *zeros);
+int pr_counts_up(const double *numbers, int64_t rows, double start);
+int64_t pr_find_holes(const double *numbers, int64_t count, int32_t *holes);
+void pr_fill_holes(double *numbers, const int32_t *holes, int64_t count, const double *fills,
+                   int32_t width);
 /* Skips NaN. */
 void pr_add_columns(double *sums, int64_t width, const double *numbers, int64_t rows);
 void pr_pick_columns(const double *numbers, int64_t rows, int64_t width, const int32_t *picked,

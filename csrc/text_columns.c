@@ -46,6 +46,30 @@ int pr_pack(const int32_t *codes, int64_t runs, int32_t length, int32_t base, in
     return 0;
 }
 
+void pr_count_remainders(const int32_t *values, int64_t count, int32_t size, int64_t *zeros) {
+    for (int64_t i = 0; i < count; i++) zeros[values[i] % size]++;
+}
+
+int pr_counts_up(const double *numbers, int64_t rows, double start) {
+    for (int64_t row = 0; row < rows; row++)
+        if (numbers[row] != start + (double)row) return 0;
+    return 1;
+}
+
+int64_t pr_find_holes(const double *numbers, int64_t count, int32_t *holes) {
+    int64_t found = 0;
+    for (int64_t at = 0; at < count; at++) {
+        holes[found] = (int32_t)at;
+        found += numbers[at] != numbers[at];
+    }
+    return found;
+}
+
+void pr_fill_holes(double *numbers, const int32_t *holes, int64_t count, const double *fills,
+                   int32_t width) {
+    for (int64_t i = 0; i < count; i++) numbers[holes[i]] = fills[holes[i] % width];
+}
+
 void pr_add_columns(double *RESTRICT sums, int64_t width, const double *RESTRICT numbers,
                     int64_t rows) {
     for (int64_t row = 0; row < rows; row++, numbers += width)

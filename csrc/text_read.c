@@ -46,6 +46,26 @@ INLINE int32_t code_of(pr_block *block, cursor end, cell text, int32_t column, i
     return PR_UNUSUAL;
 }
 
+int64_t pr_list_texts(pr_block *block, int32_t columns, uint8_t *out, int32_t *firsts) {
+    int32_t *order = block->slots, *starts = block->counts;
+    for (int32_t column = 0, start = 0; column < columns; column++) {
+        int32_t count = starts[column];
+        starts[column] = start;
+        start += count;
+    }
+    for (int32_t k = 0; k < block->found; k++)
+        order[starts[block->texts[k].column] + block->texts[k].code] = k;
+    int64_t size = 0;
+    for (int32_t k = 0; k < block->found; k++) {
+        const pr_text *text = &block->texts[order[k]];
+        memcpy(out + size, block->bytes + text->start, (size_t)text->length);
+        size += text->length;
+        out[size++] = '\n';
+        firsts[k] = text->line;
+    }
+    return size;
+}
+
 /* The first quote, control character or `mark`. */
 INLINE cursor text_end(cursor p, cursor end, uint8_t mark) {
     for (;; p += 8) {
@@ -145,7 +165,6 @@ int64_t pr_read_csv(pr_block *block, const pr_csv *table) {
         if (!is_line_end(p)) return PR_UNUSUAL;
         p = next_line(p);
     }
-    while (p < end && is_line_end(p)) p = next_line(p);
     return p == end ? odd : PR_UNUSUAL;
 }
 

@@ -1,5 +1,6 @@
 """Files as people download or type them are read rightly at once, and no guess costs data."""
 
+import io
 import random
 
 import pytest
@@ -404,3 +405,45 @@ def test_decimal_commas_do_not_pass_for_the_delimiter():
     found = read("a;b;c;y\n" + "4,17;x;u;p\n5,58;x;u;q\n" * 3)
     assert found.X[:2] == [[4.17, 1, 1], [5.58, 1, 1]]
     assert read("leaf size\ty\n1,5\t0\n2,5\t1\n").X == [[1.5], [2.5]]
+
+
+def table_of(header, row, count=60):
+    return io.StringIO("\n".join([header, *map(row, range(count))]).lstrip())
+
+
+def test_a_few_words_among_dates_do_not_make_them_categories():
+    dates = {3: "unknown", 9: "soon"}
+    source = table_of("d,x,y", lambda k: f"{dates.get(k, f'2020-01-{k % 25 + 1}')},{k % 7},{k % 2}")
+    assert read_csv(source).left_out == {"d": "dates"}
+
+
+def test_debts_in_brackets_and_thousands_beside_decimals():
+    source = table_of("p,q,x,y", lambda k: f'(${k}.50),"{k + 1},250",0.5,{k % 2}')
+    assert read_csv(source).X[1] == [-1.5, 2250, 0.5]
+
+
+def test_a_column_named_class_is_a_rival_to_a_last_column_of_text():
+    source = table_of("class,a,habitat", lambda k: f"{'ep'[k % 2]},{'ab'[k % 2]},{'guw'[k % 3]}")
+    with pytest.raises(InputError, match='label="class" .* label="habitat"'):
+        read_csv(source)
+
+
+def test_a_last_pixel_that_is_always_zero_is_not_the_label():
+    with pytest.raises(
+        InputError, match=r'only one value. Choose with label="1" \(3 classes[^=]*$'
+    ):
+        read_csv(table_of("", lambda k: f"{k % 3},{k * 7 % 255},0"), missing="fill")
+
+
+def test_a_rare_cell_under_an_empty_name_is_no_extra_cell():
+    source = table_of("y,x,,", lambda k: f"{'ab'[k % 2]},{k % 7},{'more' * (k == 5)},", 300)
+    assert read_csv(source, label="y", features="x").X.shape == (300, 1)
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"), [("1,a,{2}", "weight in braces"), ("{0 1, 0 2}", "index 0 twice")]
+)
+def test_arff_rows_that_would_lose_a_value(row, problem):
+    head = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n"
+    with pytest.raises(InputError, match=f"line 5: .*{problem}"):
+        read_csv(io.StringIO(head + row))

@@ -94,6 +94,9 @@ def test_ordinary_files_never_reach_the_python_parsers(monkeypatch, write):
     rows = '1.5,NA,"a, b",#1,yes\r\n,9007199254740993,,#2,no\r\n' * 50
     table = read_csv(write(f"p,q,r,s,y\r\n{rows}\r\n"), missing="fill", backend="c")
     assert table.X[1][:2] == [1.5, 2.0**53]
+    gaps = read_csv(write("x,y\n" + "1,a\n\n# note\n , \nx,y\r\r\n2,b\n" * 9), backend="c")
+    assert gaps == ([[1], [2]] * 9, ["a", "b"] * 9)
+    assert gaps.notes[0].startswith("45 blank line(s)")
     assert read_csv(write(" 1  2 a\n-1 2 b \n" * 9), backend="c").X[1] == [-1, 2]
     assert read_svmlight(write("1 qid:1 2:0.5 # a\n\n-1\n"), backend="c").X == [{1: 0.5}, {}]
     arff = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n1.5,a\n2,b\n"
@@ -119,10 +122,63 @@ def test_sparse_categories(backend, monkeypatch, write):
 )
 def test_numbers_that_go_straight_to_their_place(monkeypatch, write, backend, cut, middle, rows):
     cut(2**14)
-    monkeypatch.setattr("perceptron_ref.readers.shelf.LEAST_NUMBERS", 1)
+    monkeypatch.setattr("perceptron_ref.readers.matrix_room.LEAST_NUMBERS", 1)
     half = [[k / 7, k / 9, k + 0.5] for k in range(900)]
     text = "".join(f"{a},{b},{c},{'ab'[k % 2]}\n" for k, (a, b, c) in enumerate(half))
     table = read_csv(write(text + middle + text + "\n"), backend=backend)
     assert table.X == pickle.loads(pickle.dumps(table.X)) == half + rows + half
     assert read_csv("data.csv", backend=backend, classes=["a"]).X[:450] == half[::2]
     assert read_csv("data.csv", backend=backend, features=[2, 0]).X[1] == [1.5, 1 / 7]
+
+
+@pytest.mark.parametrize("options", [{"ignore": "t"}, {"ignore": "t", "classes": ["a"]}, {}])
+def test_dropping_rows_or_columns_in_a_large_file(monkeypatch, write, cut, options):
+    """Its numbers are moved where they stand, and their memory is given back early."""
+    cut(2**17)
+    rows = (
+        f"{k},{k % 7 or ''},{k % 3},{k % 5},{'uv'[k % 2]},{'abb'[k % 3]}\n" for k in range(140_000)
+    )
+    name = write("id,x,p,q,t,y\n" + "".join(rows))
+    options = {"missing": "fill", **options}
+    in_place = outcome(name, "c", **options)
+    monkeypatch.setattr("perceptron_ref.readers.matrix_room.LEAST_NUMBERS", 2**60)
+    assert not isinstance(in_place, str)
+    assert in_place == outcome(name, "c", **options)
+
+
+def sparse_arff(rng, order=range(64)):
+    """The same rows in both forms of ARFF."""
+    kinds = ["{a,b}", "{u,'v w'}", "{1,0}", *["numeric"] * 61]
+    head = "@relation r\n" + "".join(f"@attribute c{k} {kinds[k]}\n" for k in order) + "@data\n"
+    omitted, sparse, dense = ["a", "u", "1", *"0" * 61], "% rows\n", "% rows\n"
+    for _ in range(60):
+        listed = {k: rng.choice(["1", "2.5", "?", "-3e2"]) for k in rng.sample(range(3, 64), 2)}
+        listed.update(rng.sample([(0, "b"), (0, "?"), (0, "b"), (1, "'v w'"), (2, "0")], 1))
+        sparse += (
+            "{" + ", ".join(f"{j} {listed[k]}" for j, k in enumerate(order) if k in listed) + "}\n"
+        )
+        dense += ",".join(listed.get(k, omitted[k]) for k in order) + "\n"
+    return head + sparse, head + dense
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"missing": "drop"}, {"ignore": "c5,c1"}, {"text": "c9"}, {"classes": ["b"]}]
+)
+def test_sparse_arff_gives_the_numbers_of_its_dense_form(rng, cut, backend, options):
+    def read(source, **more):
+        return DataFile(io.StringIO(source), backend=backend, **{"missing": "fill", **more})
+
+    def check(sparse, dense):
+        assert (sparse.X.rows.is_sparse, dense.X.rows.is_sparse) == (True, False)
+        assert len(sparse.X.rows.values) < 8 * len(sparse.X)
+        assert [[row.get(k, 0) for k in range(sparse.X.shape[1])] for row in sparse.X] == dense.X
+        assert (sparse.y, sparse.notes, sparse.X.schema) == (dense.y, dense.notes, dense.X.schema)
+
+    cut(150)
+    texts = sparse_arff(rng)
+    sparse, dense = (read(text, label="c0", **options).read() for text in texts)
+    check(sparse, dense)
+    check(*read(texts[0], label="c0", **options).batches(), dense)
+    model = Perceptron(max_iter=1).fit(*sparse, classes=["a", "b"])
+    later = sparse_arff(rng, rng.sample(range(64), 64))
+    check(*(read(text, like=model, missing=options.get("missing")).read() for text in later))

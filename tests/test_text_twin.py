@@ -127,12 +127,15 @@ def test_common_lines_are_taken(twin, line):
     check_against_csv_module(twin.split_csv(block, 999, form), block, form)
 
 
-def test_more_texts_or_longer_ones_than_it_takes(twin):
+def test_more_texts_or_longer_ones_than_it_takes(twin, monkeypatch):
     form = CsvForm(",", ".", 1, (), (0,))
     words = [f"a long common beginning {k}" for k in range(70_000)]
-    assert twin.split_csv("\n".join([*words, ""]).encode(), len(words), form) is None
+    found = twin.split_csv("\n".join([*words, ""]).encode(), len(words), form)
+    assert found.texts[0] == coded(words)
     found = twin.split_csv("\n".join([*words[:30_000] * 2, ""]).encode(), 60_000, form)
     assert found.texts[0] == coded(words[:30_000] * 2)
+    monkeypatch.setattr("perceptron_ref.backends.c.text.MOST_TEXTS", 2**16)
+    assert twin.split_csv("\n".join([*words, ""]).encode(), len(words), form) is None
     assert twin.split_csv(b"x" * (csv.field_size_limit() + 1) + b"\n", 1, form) is None
 
 
@@ -164,6 +167,21 @@ def test_passes_over_codes(twin, rng, classes):
         assert twin.looked_up(codes, table) == twin.recoded(codes, table).tolist() == expected
     with pytest.raises(IndexError):
         twin.recoded(array("i", [classes]), table)
+
+
+def test_passes_over_holes(twin, rng):
+    for count in 0, 1, 999:
+        numbers = array("d", rng.choices([1.5, math.nan], k=count))
+        holes = array("i", [at for at in range(count) if numbers[at] != 1.5])
+        for own in twin, Bulk():
+            assert own.find_holes(numbers) == holes
+            assert own.count_remainders(holes, 3) == [
+                sum(h % 3 == k for h in holes) for k in range(3)
+            ]
+            own.fill_holes(filled := numbers[:], holes, [0.0, 1.0, 2.0])
+            assert list(filled) == [at % 3 if at in holes else 1.5 for at in range(count)]
+            assert own.counts_up(array("d", range(7, count + 7)), 7)
+            assert not own.counts_up(array("d", [*range(count), math.nan]), 0)
 
 
 def test_pieces_are_joined(twin, rng):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import count, filterfalse
+from itertools import compress, count, filterfalse
 from math import isnan
-from operator import add
+from operator import add, eq
 from typing import Any, NamedTuple, TypeVar
 
 from ..data.coded import Coded
@@ -66,6 +67,7 @@ class LineForm(NamedTuple):
 class Bulk:
     """The plain definitions."""
 
+    has_shortcuts = False
     threads = 1  # that may split blocks side by side
 
     def split_csv(
@@ -108,6 +110,20 @@ class Bulk:
         """Adds all but NaN, from the top, so that the size of the pieces changes no bit."""
         for j, total in enumerate(sums):
             sums[j] = reduce(add, filterfalse(isnan, numbers[j :: len(sums)]), total)
+
+    def count_remainders(self, values: array[int], size: int) -> list[int]:
+        """How many of the values, none negative, leave 0 if divided by `size`, how many 1, ..."""
+        return list(map(Counter(map(size.__rmod__, values)).__getitem__, range(size)))
+
+    def counts_up(self, numbers: Floats, start: int) -> bool:
+        return all(map(eq, numbers, count(start)))
+
+    def find_holes(self, numbers: Floats) -> array[int]:
+        return array("i", compress(count(), map(isnan, numbers)))
+
+    def fill_holes(self, numbers: Floats, holes: array[int], fills: Sequence[float]) -> None:
+        for at in holes:
+            numbers[at] = fills[at % len(fills)]
 
     def count_lines(self, block: bytes) -> int:
         ends = block.count(b"\n")

@@ -67,6 +67,8 @@ class NumberStyle(NamedTuple):
         numbers = self.parse_plain([cell])
         if numbers is None and not cell[:1].isalpha():
             cell = clean(cell).translate(TYPESET_MARKS)
+            if cell[:1] + cell[-1:] == "()" and re.search(CURRENCY, cell[1:-1]):
+                cell = "-" + cell[1:-1]  # as accountants write a debt
             exponent = "e-2" * cell.endswith("%")  # dividing by 100 would round twice
             cell = cell[:-1].rstrip() if exponent else re.sub(CURRENCY, r"\1", cell, count=1)
             found = re.fullmatch(GROUPED, cell)

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 class Coded(NamedTuple):
     cells: list[str]  # the different ones, in the order in which they appear
-    firsts: list[int]  # the row in which each first stands
+    firsts: array[int]  # the row in which each first stands
     codes: array[int]  # for each row, an index into `cells`
 
 
 def coded(column: Sequence[str]) -> Coded:
     """
     >>> coded(["b", "b", "a"])
-    Coded(cells=['b', 'a'], firsts=[0, 2], codes=array('i', [0, 0, 1]))
+    Coded(cells=['b', 'a'], firsts=array('i', [0, 2]), codes=array('i', [0, 0, 1]))
     """
     code_of = {cell: code for code, cell in enumerate(dict.fromkeys(column))}
-    firsts, row = [], 0
+    firsts, row = array("i"), 0
     for cell in code_of:
         row = column.index(cell, row)
         firsts.append(row)

@@ -15,6 +15,10 @@ from ..support.limits import MAX_CLASSES
 Complaint = Callable[["str | Message", int], FileFormatError]
 
 
+def spelled(label: object) -> str:
+    return label.decode("latin-1") if type(label) is bytes else str(label)
+
+
 def too_alike(text: str, other: str, column: str | None) -> Message:
     problem = "{} differs from {} only in letter case or form. Spell them alike"
     return _or_as_text(column, problem, brief(text), brief(other))
@@ -35,15 +39,14 @@ class LabelColumn:
     def __init__(
         self,
         complain: Complaint,
-        name: str,
         is_literal: bool,
         style: NumberStyle,
         wanted: Iterable[Any] | None,
         known: Sequence[Any] = (),
     ) -> None:
-        self.complain, self.name, self.style = complain, name, style
+        self.complain, self.style = complain, style
         self.values = list(known)
-        self.spellings = [c.decode("latin-1") if type(c) is bytes else str(c) for c in known]
+        self.spellings = list(map(spelled, known))
         self.is_literal = is_literal or any(isinstance(c, str) and is_number(c) for c in known)
         self._has_unwanted = False
         self.respelled: dict[str, str] = {}
@@ -71,23 +74,17 @@ class LabelColumn:
             return False
         return not text if self.is_literal and not self._known.exact else text in MISSING_TEXT
 
-    def gaps(self, cells: Sequence[str]) -> list[int]:
-        """The rows without a label."""
-        missing = set(filter(self.is_missing, set(cells)))
-        return [row for row, cell in enumerate(cells) if cell in missing] if missing else []
-
     def are_wanted(self, cells: Sequence[str], lines: Sequence[int]) -> list[bool]:
         """A row without a label is kept here, to be dealt with as a missing value."""
-        wanted, verdicts = self.wanted or set(), {}
+        wanted, verdicts = self.wanted or set(), []
         alike = {folded(text): text for text in self._wanted or ()}
-        for cell in dict.fromkeys(cells):
+        for cell, line in zip(cells, lines):
             text = self._respelled(clean(cell))
-            verdicts[cell] = self._value(text, self.style) in wanted or self.is_missing(text)
-            if not verdicts[cell] and folded(text) in alike and not self.is_literal:
-                problem = too_alike(text, alike[folded(text)], self.column)
-                raise self.complain(problem, lines[cells.index(cell)])
-        self._has_unwanted |= not all(verdicts.values())
-        return list(map(verdicts.__getitem__, cells))
+            verdicts.append(self._value(text, self.style) in wanted or self.is_missing(text))
+            if not verdicts[-1] and folded(text) in alike and not self.is_literal:
+                raise self.complain(too_alike(text, alike[folded(text)], self.column), line)
+        self._has_unwanted |= not all(verdicts)
+        return verdicts
 
     def check_all_found(self) -> None:
         """A file of one class may lack the others, which the caller then only declares."""
@@ -97,9 +94,8 @@ class LabelColumn:
             raise self.complain(f"no row has the label {label}. Check its spelling.", 0)
 
     def encode(self, cells: Sequence[str], lines: Sequence[int]) -> array[int]:
-        first_line = dict(zip(reversed(cells), reversed(lines)))
-        code_of = {cell: self._code(cell, first_line[cell]) for cell in dict.fromkeys(cells)}
-        return array("i", list(map(code_of.__getitem__, cells)))
+        """The code of each of these different cells."""
+        return array("i", map(self._code, cells, lines))
 
     def _respelled(self, text: str) -> str:
         """As the model spells it."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import filterfalse, islice
 
-from ..data.cells import COMMA, PLAIN, POINT, is_missing_number, is_number
-from ..data.cells import NumberStyle as NumberStyle
+from ..data.cells import COMMA, PLAIN, POINT, NumberStyle, is_missing_number, is_number
 
 FEW = 20  # different values
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -36,7 +36,11 @@ def is_text(numbers: Mapping[str, int], others: Mapping[str, int]) -> bool:
 
 
 def are_dates(values: Collection[str]) -> bool:
-    return bool(values) and all(re.fullmatch(DATE, value) for value in values)
+    """A few may be something else, such as unknown."""
+    others = (value for value in values if not re.fullmatch(DATE, value))
+    slips = filterfalse(is_missing_number, others)
+    is_mostly = next(islice(slips, len(values) // 10, None), None) is None
+    return is_mostly and any(re.fullmatch(DATE, value) for value in values)
 
 
 def are_sentences(values: Collection[str]) -> bool:
@@ -69,6 +73,10 @@ def guess_style(cells: Sequence[str], delimiter: str) -> NumberStyle | str:
             doubtful.append(cell)
     style = max(votes, key=lambda style: len(votes[style]))
     if votes[style] or not doubtful:
-        return style._replace(grouped=style.other_mark in "".join(votes[style]))
+        # Beside 1.5, a lone 1,234 could be a slip, but many are thousands.
+        is_usual = sum(style.other_mark in cell for cell in doubtful) > 2 and not all(
+            votes.values()
+        )
+        return style._replace(grouped=is_usual or style.other_mark in "".join(votes[style]))
     # Spreadsheets use semicolons just where the comma is the decimal mark.
     return NumberStyle(",") if delimiter == ";" and "." not in "".join(doubtful) else doubtful[0]

@@ -164,12 +164,17 @@ class Roles:
         sample = self.layout.sampled(k)
         if len(sample) < (2 if is_id else ROWS_TO_KNOW_NAMES) or not "".join(sample).isdecimal():
             return None
+        if len(set(sample)) <= 2 <= len(sample) // ROWS_TO_KNOW_NAMES:
+            return None  # such as the count of the word "case"
         if is_id:
-            if counts_rows(pieces, k) or rows_per_value(pieces, k, tallies(pieces, [k])[k]) == 1:
+            if (
+                counts_rows(pieces, k, self.layout.text.bulk)
+                or rows_per_value(pieces, k, tallies(pieces, [k])[k]) == 1
+            ):
                 return "row ids"
         elif len(sample) >= HARDLY_REPEATED * len(set(sample)):
             return None
-        elif counts_rows(pieces, k):
+        elif counts_rows(pieces, k, self.layout.text.bulk):
             if self.layout.names[k] in COUNTER_NAMES and len(self.possible) > 2:
                 return "row ids"
         elif self.layout.names[k] and min(map(len, sample)) < DIGITS_OF_AN_ID:

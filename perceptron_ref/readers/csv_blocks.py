@@ -5,11 +5,12 @@ from __future__ import annotations
 import csv
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, compress
+from functools import reduce
+from itertools import compress, islice
 from math import isnan, nan
-from operator import itemgetter
+from operator import iadd, itemgetter
 from typing import NamedTuple
 
 from ..data.cells import MISSING_TEXT, NumberStyle, is_missing_number, is_number
@@ -17,6 +18,8 @@ from ..data.coded import coded
 from .dialect import BadLine, Dialect, Record, is_rule
 from .layout import filled_width
 from .pieces import Piece
+
+CELLS_AT_ONCE = 4096
 
 
 class Shape(NamedTuple):
@@ -47,10 +50,9 @@ def parse_block(shape: Shape, text: str, first_line: int, is_last: bool) -> Bloc
     """Raises BadLine. It keeps no state, so blocks can be parsed in any order."""
     lines = shape.dialect.plain(text, first_line, is_last)
     if "#" not in text:
-        with suppress(csv.Error):
-            rows = list(shape.dialect.reader(lines))
-            if len(rows) == len(lines) and _are_regular(shape, rows):
-                return Block(_piece(shape, rows, range(first_line, first_line + len(rows))))
+        with suppress(csv.Error, _Irregular):
+            every = range(first_line, first_line + len(lines))
+            return Block(_piece(shape, _regular_rows(shape, lines), every))
     rows, row_lines, skipped, joined = [], array("q"), [], []
     for record in shape.dialect.records(lines, first_line, lambda *at: _is_comment(shape, *at)):
         records = [record]
@@ -67,7 +69,21 @@ def parse_block(shape: Shape, text: str, first_line: int, is_last: bool) -> Bloc
                 row_lines.append(line)
             else:
                 skipped.append(line)
-    return Block(_piece(shape, rows, row_lines), skipped, joined)
+    return Block(_piece(shape, [rows], row_lines), skipped, joined)
+
+
+class _Irregular(Exception):
+    pass
+
+
+def _regular_rows(shape: Shape, lines: list[str]) -> Iterator[list[list[str]]]:
+    """A few at a time, which stay in the cache and do not wake the garbage collector."""
+    reader, step = shape.dialect.reader(lines), CELLS_AT_ONCE // (shape.width + 8) + 1
+    for start in range(0, len(lines), step):
+        rows = list(islice(reader, step))
+        if len(rows) < min(step, len(lines) - start) or not _are_regular(shape, rows):
+            raise _Irregular
+        yield rows
 
 
 def _are_regular(shape: Shape, rows: list[list[str]]) -> bool:
@@ -113,23 +129,35 @@ def _is_comment(shape: Shape, text: str, line: int) -> bool:
     return False
 
 
-def _piece(shape: Shape, rows: list[list[str]], lines: Sequence[int]) -> Piece:
-    cells, odd_at, odd = _cells_at(list(shape.slots), rows), array("q"), []
-    numbers = shape.style.parse_plain(cells)
+def _piece(shape: Shape, groups: Iterable[list[list[str]]], lines: Sequence[int]) -> Piece:
+    numbers, odd_at, odd, positions = array("d"), array("i"), list[str](), list(shape.slots)
+    texts = {k: list[str]() for k in shape.textual}
+    for rows in groups:
+        cells = _cells_at(positions, rows)
+        more, holes = plain_numbers(shape.style, cells)
+        odd_at.extend(map(len(numbers).__add__, holes))
+        odd += map(cells.__getitem__, holes)
+        numbers += more
+        for k, column in texts.items():
+            column += map(itemgetter(k), rows)
+    columns = {k: coded(column) for k, column in texts.items()}
+    return Piece(lines, shape.slots, numbers, odd_at, coded(odd), columns)
+
+
+def plain_numbers(style: NumberStyle, cells: list[str]) -> tuple[array[float], list[int]]:
+    """With NaN for each cell that is none, and the indices of those."""
+    numbers, holes = style.parse_plain(cells), []
     if numbers is None:
-        holes = list(compress(range(len(cells)), map(MISSING_TEXT.__contains__, cells)))
+        missing = list(compress(range(len(cells)), map(MISSING_TEXT.__contains__, cells)))
         filled = cells[:]
-        for at in holes:
+        for at in missing:
             filled[at] = "0"
-        parse = shape.style.parse_plain
+        parse = style.parse_plain
         numbers = parse(filled) or [(parse([cell]) or [nan])[0] for cell in filled]
-        for at in holes:
+        for at in missing:
             numbers[at] = nan
-        odd_at.extend(compress(range(len(cells)), map(isnan, numbers)))
-        odd = list(map(cells.__getitem__, odd_at))
-    packed = array("d", struct.pack(f"{len(numbers)}d", *numbers))  # quicker than array() itself
-    texts = {k: coded(list(map(itemgetter(k), rows))) for k in shape.textual}
-    return Piece(lines, shape.slots, packed, odd_at, coded(odd), texts)
+        holes = list(compress(range(len(cells)), map(isnan, numbers)))
+    return array("d", struct.pack(f"{len(numbers)}d", *numbers)), holes  # quicker than array()
 
 
 def _cells_at(positions: list[int], rows: list[list[str]]) -> list[str]:
@@ -139,4 +167,4 @@ def _cells_at(positions: list[int], rows: list[list[str]]) -> list[str]:
     first, last = positions[0], positions[-1]
     is_run = last - first + 1 == len(positions)
     get = itemgetter(slice(first, last + 1)) if is_run else itemgetter(*positions)
-    return list(chain.from_iterable(map(get, rows)))
+    return reduce(iadd, map(get, rows), [])

@@ -7,12 +7,13 @@ import re
 from ..data.cells import NumberStyle, clean
 from ..data.schema import Schema
 from ..support.errors import Option, brief
+from .arff import arff_layout, is_arff
 from .cell_values import are_mostly_numbers, guess_style
 from .csv_blocks import Shape
-from .declared import arff_layout, is_arff, orange_layout
 from .dialect import guess_dialect
 from .layout import Layout, find_layout
 from .options import Options
+from .orange import orange_layout
 from .text_file import TextFile
 from .typed_tables import TYPED, is_typed
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from ..data.cells import MISSING_TEXT, is_number
@@ -24,8 +24,8 @@ from .matching import match_columns
 from .one_hot import feature_rows
 from .options import Options
 from .pieces import Piece, rows_with
-from .store import Store
-from .table import Table, new_table
+from .spool import Spool
+from .table import Table
 from .text_file import TextFile
 
 
@@ -80,24 +80,23 @@ class CsvParser:
         if self.labels:
             self.labels.check_all_found()
 
-    def settle(self, pieces: Store[Piece]) -> None:
+    def settle(self, pieces: list[Piece] | Spool[Piece]) -> None:
         """Gives each column its role, on the evidence of all rows."""
         if self.is_known:
             return
         layout, roles = self.layout, self.roles
         if roles.label is not None and roles.label_is_open:
             others = [k for k in roles.possible if k not in roles.asked_for and k != roles.label]
-            is_expected = self.options.classes is not None
-            roles.label, note = choose_label(layout, pieces, roles.label, others, is_expected)
+            roles.label, note = choose_label(layout, pieces, roles.label, others, self.options)
             self.notes += [note] if note else []
         self._use_label(roles.label, roles.label in roles.literal, ())
         if self.labels:
             self.labels.is_mixed = _is_mixed(pieces, self.label)
-            pieces.update(self._labelled)
+            _update(pieces, self._labelled)
             if self.unwanted + self.unlabelled == self.rows.count:
                 self._check_rows_remain()
         self._use_columns(roles.features(pieces), roles.literal)
-        pieces.update(self._checked)
+        _update(pieces, self._checked)
         self._check_rows_remain()
         columns = roles.with_categories(pieces, self.columns)
         fills = self.policy in ("fill", "mean")
@@ -133,7 +132,7 @@ class CsvParser:
         else:
             return
         complain = partial(layout.text.error, column=place)
-        self.labels = LabelColumn(complain, "label", is_literal, style, wanted, classes)
+        self.labels = LabelColumn(complain, is_literal, style, wanted, classes)
         if k is not None and not self.is_known:
             self.labels.column = layout.name(k)
 
@@ -193,23 +192,24 @@ class CsvParser:
         return column
 
     def table(self, given: Iterable[Piece]) -> Table:
-        pieces, kept, labels = list(given), array("B"), []
+        """Empties a list, to let go of each piece as soon as it can."""
+        pieces, kept, labels = given if isinstance(given, list) else list(given), array("B"), []
         bulk = self.layout.text.bulk
         for piece in pieces:
             kept.frombytes(piece.kept or b"\1" * len(piece.lines))
             if self.labels:
                 labels.append((piece.texts[self.label].codes, self._label_codes(piece)))
         X = Matrix(
-            feature_rows(self.columns, pieces, self.count, bulk, self.rows.shelf), self.schema
+            feature_rows(self.columns, pieces, self.count, bulk, self.rows.room), self.schema
         )
         (codes,) = bulk.joined([bulk.recoded(*pair)] for pair in labels) or [array("i")]
         y = bulk.looked_up(codes, self.labels.values) if self.labels else None
-        return new_table(X, y, kept, self.left_out, self._notes())
+        return Table.of(X, y, kept, self.left_out, self._notes(), self._counted())
 
-    def _notes(self) -> list[Message]:
+    def _counted(self) -> dict[str, int]:
         gaps = self.gaps
         is_own = self.policy == "fill" and not self.is_known
-        counted = {
+        return {
             "line(s) of title skipped": self.layout.title_lines,
             "blank line(s), comment(s) or repeated header(s) between the rows skipped": (
                 self.rows.inner_gaps
@@ -217,17 +217,24 @@ class CsvParser:
             "row(s) of other classes left out": self.unwanted,
             "row(s) without a label skipped": self.unlabelled,
             "row(s) with missing values dropped": gaps.dropped,
-            "missing value(s) filled in": sum(gaps.holes.values())
-            + gaps.missing_texts * (not is_own),
+            "missing value(s) filled in": sum(gaps.holes) + gaps.missing_texts * (not is_own),
             "missing text(s) taken as a category of their own": gaps.missing_texts * is_own,
             "value(s) of a category not seen in training, which set none": gaps.unseen,
         }
-        notes = [Message(f"{count:,} {what}") for what, count in counted.items() if count]
-        respelled = {**(self.labels.respelled if self.labels else {}), **gaps.respelled}
+
+    def _notes(self) -> list[Message]:
+        notes = self.notes + self.rows.notes
+        respelled = {**(self.labels.respelled if self.labels else {}), **self.gaps.respelled}
         if pairs := [f"{brief(text)} as {brief(known)}" for text, known in respelled.items()]:
             shown = ", ".join(pairs[:4] + ["..."] * (len(pairs) > 4))
             notes.append(Message(f"read in the spelling of the training file: {shown}"))
-        return self.notes + self.rows.notes + notes
+        return notes
+
+
+def _update(pieces: list[Piece] | Spool[Piece], change: Callable[[Piece], Piece]) -> None:
+    for k, piece in enumerate(pieces):
+        if (changed := change(piece)) is not piece:
+            pieces[k] = changed
 
 
 def _is_mixed(pieces: Iterable[Piece], k: int) -> bool:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
 
-from ..support.buffers import Floats
 from ..support.errors import Message
 from .ahead import ahead
+from .arff import parse_sparse
 from .csv_blocks import Block, Shape, parse_block
-from .csv_shortcut import Shortcut, rows_in
+from .csv_shortcut import Shortcut
 from .dialect import BadLine
 from .layout import Layout
+from .matrix_room import MatrixRoom
 from .pieces import Piece
-from .shelf import Shelf
 from .text_file import Lines
 
 
@@ -22,14 +24,17 @@ class RowReader:
         self.count = 0
         self.inner_gaps = 0  # lines that were skipped between rows of data
         self.notes: list[Message] = []
-        self.shelf = Shelf()
+        self.room = MatrixRoom()
 
     def expect_to_keep_all(self) -> None:
         """The numbers then go straight to where they will stay, if all goes as in the head."""
         text = self.layout.text
         rows = text.head.split("\n", self.layout.skipped_lines)[-1]
         count = text.size * rows.count("\n") // max(len(rows), 1)
-        self.shelf = Shelf(count * len(self.shape.slots))
+        if not self.layout.omitted:
+            self.room = MatrixRoom(
+                self.layout.skipped_lines + count * 5 // 4, len(self.shape.slots)
+            )
 
     def __iter__(self) -> Iterator[Piece]:
         trailing = 0  # lines that were skipped since the last row
@@ -51,36 +56,30 @@ class RowReader:
     def _blocks(self) -> Iterator[Block]:
         text = self.layout.text
         lines, first_line = "", 0  # a block that ends inside quotes is parsed again, with the next
-        shortcut = Shortcut(self.shape, text.bulk)
-        jobs = ahead(lambda job: shortcut.parsed(*job), self._with_room(), text.bulk.threads)
-        for (block, room), parsed in jobs:
+        shortcut, blocks = Shortcut(self.shape, text), text.byte_blocks(self.layout.skipped_lines)
+        jobs: Iterator[tuple[Lines, Block | None]] = zip(blocks, repeat(None))
+        if text.bulk.has_shortcuts and not self.layout.omitted:
+            jobs = ahead(partial(shortcut.parsed, room=self.room), blocks, text.bulk.threads)
+        for block, parsed in jobs:
             if parsed and not lines:
                 yield parsed
                 continue
             first_line = first_line if lines else block.first_line
             lines += text.decoded(block)
             if parsed := self._parsed(lines, first_line, is_last=False):
-                yield _moved(parsed, room)
+                yield parsed
                 lines = ""
         if lines and (parsed := self._parsed(lines, first_line, is_last=True)):
             yield parsed
 
-    def _with_room(self) -> Iterator[tuple[Lines, Floats | None]]:
-        for block in self.layout.text.byte_blocks(self.layout.skipped_lines):
-            yield block, self.shelf.take(rows_in(block) * len(self.shape.slots))
-        self.shelf.close()
-
     def _parsed(self, lines: str, first_line: int, is_last: bool) -> Block | None:
         try:
-            return parse_block(self.shape, lines, first_line, is_last)
+            if self.layout.omitted:
+                return parse_sparse(self.shape, self.layout.omitted, lines, first_line)
+            block = parse_block(self.shape, lines, first_line, is_last)
         except BadLine as error:
             if error.is_unfinished and not is_last:
                 return None
             raise self.layout.text.error(error.problem, error.line) from None
-
-
-def _moved(block: Block, room: Floats | None) -> Block:
-    if room is None or len(room) != len(block.piece.numbers):
-        return block
-    room[:] = block.piece.numbers
-    return block._replace(piece=block.piece._replace(numbers=room))
+        room = self.room.at(first_line, len(block.piece.lines))
+        return block._replace(piece=block.piece.with_numbers(block.piece.numbers, room))

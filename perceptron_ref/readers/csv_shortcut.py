@@ -4,64 +4,83 @@ from __future__ import annotations
 
 import re
 from array import array
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
+from operator import not_
 
-from ..backends.bulk import Bulk, CsvCells, CsvForm
+from ..backends.bulk import CsvCells, CsvForm
 from ..data.coded import coded
-from ..support.buffers import Floats
-from .csv_blocks import Block, Shape
-from .dialect import SPACES
+from .csv_blocks import Block, Shape, parse_block
+from .dialect import SPACES, BadLine
+from .matrix_room import MatrixRoom
 from .pieces import Piece
-from .text_file import Lines
+from .text_file import Lines, TextFile
 
+BLANKS = (
+    r"\t\v\f\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # all but line ends
+)
 MOST_NAMES_SOUGHT = 50
-
-
-def rows_in(lines: Lines) -> int:
-    """If each line is one, but for empty lines at the end."""
-    tail = lines.data[-64:]
-    return lines.lines + 1 - len(tail[len(tail.rstrip(b"\r\n")) :].splitlines())
+MOST_OTHER_LINES = 1000  # different ones in a block, each of which is parsed alone
 
 
 class Shortcut:
-    def __init__(self, shape: Shape, bulk: Bulk) -> None:
-        self.shape, self.bulk = shape, bulk
+    def __init__(self, shape: Shape, text: TextFile) -> None:
+        self.shape, self.text = shape, text
         marks = shape.dialect.delimiter, shape.style.decimal
         self.form = CsvForm(*marks, shape.width, tuple(shape.slots), tuple(shape.textual))
 
-    def parsed(self, lines: Lines, room: Floats | None) -> Block | None:
-        """The numbers go into `room`, if there is one."""
-        dialect, data, count = self.shape.dialect, lines.data, rows_in(lines)
+    def parsed(self, block: Lines, room: MatrixRoom) -> Block | None:
+        dialect, (data, first, count) = self.shape.dialect, block
         if dialect.rewrite and any(mark in data for mark in dialect.rewritten.encode() or b"\n"):
             return None
         if dialect.delimiter == SPACES and not data.isascii():
             return None  # Python strips the spaces of other scripts too
-        cells = self.bulk.split_csv(data, count, self.form, room)
-        if cells is None or self._may_have_other_lines(data, cells):
-            return None
-        first = lines.first_line
-        piece = Piece(range(first, first + count), self.shape.slots, *self._completed(cells))
-        return Block(piece, range(first + count, first + lines.lines))
+        split = self.text.bulk.split_csv
+        cells = split(data, count, self.form, room.at(first, count))
+        lines: Sequence[int] = range(first, first + count)
+        skipped: list[int] = []
+        if (
+            cells is None
+            or b"#" in data
+            or self._could_hold(cells, self.shape.header or ())
+            or self._could_hold(cells, [""] * self.shape.width)
+        ):
+            text = self.text.decoded(block)
+            others = set(self._other_line.findall("\n" + text))
+            if len(others) > MOST_OTHER_LINES or not all(map(self._is_skipped, others)):
+                return None
+            if others:
+                texts = text.split("\n")
+                is_other = list(map(others.__contains__, texts))
+                stays = list(map(not_, is_other))
+                lines, skipped = array("q", compress(lines, stays)), list(compress(lines, is_other))
+                data = "".join(["\n".join(compress(texts[:-1], stays)), "\n"]).encode()
+                cells = split(data, len(lines), self.form, room.at(first, len(lines)))
+        return cells and Block(Piece(lines, self.shape.slots, *self._completed(cells)), skipped)
 
-    def _may_have_other_lines(self, data: bytes, cells: CsvCells) -> bool:
-        """Comments, blank rows and the header again, which C has taken for rows."""
-        others = [""] * self.shape.width, self.shape.header
-        if b"#" in data or any(row and self._could_hold(cells, row) for row in others):
-            return bool(self._other_line.search("\n" + data.decode().rstrip("\r\n") + "\n"))
-        return False
+    def _is_skipped(self, line: str) -> bool:
+        try:
+            return not parse_block(self.shape, line + "\n", 1, True).piece.lines
+        except BadLine:
+            return False
 
-    def _could_hold(self, cells: CsvCells, row: list[str]) -> bool:
+    def _could_hold(self, cells: CsvCells, row: Sequence[str]) -> bool:
+        """Whether C may have taken this for a row of data."""
         odd, parse = set(map(str.strip, cells.odd.cells)), self.shape.style.parse_plain
-        return all(row[k] in odd or parse([row[k]]) for k in self.shape.slots) and all(
-            row[k] in map(str.strip, column.cells) for k, column in cells.texts.items()
+        return (
+            bool(row)
+            and all(row[k] in odd or parse([row[k]]) for k in self.shape.slots)
+            and all(row[k] in map(str.strip, column.cells) for k, column in cells.texts.items())
         )
 
     @cached_property
     def _other_line(self) -> re.Pattern[str]:
-        padding = rf'[\s"{re.escape(self.shape.dialect.delimiter)}]*'
+        """Finds comments, blank rows and the header again."""
+        padding = f'[{BLANKS}"{re.escape(self.shape.dialect.delimiter)}]*'
         names = [*filter(None, self.shape.header or ())][:MOST_NAMES_SOUGHT]
         header = padding.join(re.escape(name.replace('"', '""')) for name in names)
-        return re.compile(rf"\n(?:\s*#|{padding}(?:\n|{header or '#'}))")
+        return re.compile(rf"\n([{BLANKS}]*#.*|{padding}(?:{header or '#'}.*)?)(?=\n)")
 
     def _completed(self, cells: CsvCells) -> CsvCells:
         """With the plain numbers that C left to `float`."""

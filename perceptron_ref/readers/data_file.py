@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from ..backends.bulk_choice import choose_bulk
@@ -12,7 +12,7 @@ from ..training.model import Fitted
 from .csv_parser import CsvParser
 from .options import Options
 from .pieces import Piece
-from .store import Spool, Store
+from .spool import Spool
 from .svmlight import SvmlightParser, looks_like_svmlight
 from .table import Table
 from .text_file import SMALL_BLOCK, Source, TextFile
@@ -123,19 +123,14 @@ class DataFile:
         self._is_read = True
         return self._parser.pieces()
 
-    def _table(self, pieces: Iterable[Any]) -> Table:
-        if isinstance(self._parser, CsvParser):
-            return self._parser.table(pieces)
-        return self._parser.table(self._text.bulk.joined(pieces))
-
     def read(self) -> Table:
         """All the rows."""
         if not isinstance(self._parser, CsvParser):
-            return self._table(self._pieces())
+            return self._parser.table(self._pieces())
         self._parser.rows.expect_to_keep_all()
-        pieces = Store(self._pieces())
+        pieces = list(self._pieces())
         self._parser.settle(pieces)
-        return self._table(pieces.emptied())
+        return self._parser.table(pieces)
 
     def batches(self, mixed: bool = False) -> Iterator[Table]:
         """The rows, some at a time.
@@ -145,8 +140,8 @@ class DataFile:
         each then draws on all parts of the file, so that a sorted file trains well.
         """
         if self._options.like is None:
-            return (table for table in map(self._table, self._spooled(mixed)) if table.X)
-        return map(self._table, self._streamed())
+            return (table for table in map(self._parser.table, self._spooled(mixed)) if table.X)
+        return map(self._parser.table, self._streamed())
 
     def _streamed(self) -> Iterator[list[Any]]:
         group, size = [], 0

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
+from ..backends.bulk import Bulk
 from ..data.cells import MISSING_TEXT, clean, is_missing_number, is_number
 from ..support.limits import MAX_CATEGORIES
 from .cell_values import is_text
@@ -70,19 +71,19 @@ def rows_per_value(pieces: Iterable[Piece], k: int, tally: Tally) -> float:
             rows += sum(map(numbers.__contains__, piece.numbers_of(k)))
             continue
         cells, _, codes = piece.texts[k]
-        marks = list(map(texts.__contains__, cells))
-        rows += sum(map(marks.__getitem__, codes)) if any(marks) else 0
+        if not texts.isdisjoint(cells):
+            rows += sum(map(list(map(texts.__contains__, cells)).__getitem__, codes))
     return rows / len(texts)
 
 
-def counts_rows(pieces: Iterable[Piece], k: int) -> bool:
+def counts_rows(pieces: Iterable[Piece], k: int, bulk: Bulk) -> bool:
     """Whether the column goes 0, 1, 2, ... or 1, 2, 3, ... to the end."""
     start = None
     for piece in pieces:
         if piece.lines:
             numbers = piece.numbers_of(k)
             start = int(numbers[0] == 1) if start is None else start
-            if list(numbers) != list(range(start, start + len(numbers))):
+            if not bulk.counts_up(numbers, start):
                 return False
             start += len(numbers)
     return True

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from math import isfinite
+from itertools import chain, compress, filterfalse
+from math import isfinite, isnan
+from operator import add
 
-from ..data.cells import MISSING_TEXT, NumberStyle, clean, is_missing_number, is_number
+from ..data.cells import MISSING_TEXT, POINT, NumberStyle, clean, is_missing_number, is_number
 from ..data.schema import Column
 from ..support.errors import FileFormatError, Option, brief
-from .evidence import tallies
 from .layout import Layout
 from .pieces import Piece, rows_with
 
@@ -30,10 +30,10 @@ class Gaps:
         is_known: bool,
     ) -> None:
         self.layout, self.style, self.policy, self.is_known = layout, style, policy, is_known
-        self.literal = literal
+        self.literal, self.bulk = literal, layout.text.bulk
         self.numeric = [column for column in columns if column.categories is None]
         self.categorical = [c for c in columns if c.categories is not None and not c.is_words]
-        self.holes = Counter[int]()  # by the place of the column among the numbers
+        self.holes = [0] * len(self.numeric)
         self.dropped = self.missing_texts = self.unseen = 0
         self.respelled: dict[str, str] = {}
 
@@ -45,23 +45,26 @@ class Gaps:
         if self.policy == "drop":
             gone += (row for row, _, _ in piece.odd_cells())
         elif piece.odd_at:
-            self.holes.update(map(len(self.numeric).__rmod__, piece.odd_at))
-            is_hopeless = self.policy == "error" or self.is_known
-            columns = (self.numeric[j] for j in self.holes if is_hopeless)
-            lost = {c.position for c in columns if self.policy == "error" or c.fill is None}
+            holes = self.bulk.count_remainders(piece.odd_at, len(self.numeric))
+            self.holes = list(map(add, self.holes, holes))
+            lost = {
+                column.position
+                for column in compress(self.numeric, holes)
+                if self.policy == "error" or (self.is_known and column.fill is None)
+            }
             faults += (cell for cell in (piece.odd_cells() if lost else ()) if cell[1] in lost)
         for column in self.categorical:
             k, cells = column.position, piece.texts[column.position]
             absent, unseen = self._marks(column, list(map(clean, cells.cells)))
-            absent_rows, unseen_rows = rows_with(cells, absent), rows_with(cells, unseen)
             if self.policy == "drop":
-                gone += absent_rows + unseen_rows
+                gone += rows_with(cells, absent) + rows_with(cells, unseen)
             elif self.policy == "error":
-                rows = absent_rows[:1] + unseen_rows[:1]
+                rows = [*compress(cells.firsts, absent), *compress(cells.firsts, unseen)]
                 faults += ((row, k, cells.cells[cells.codes[row]]) for row in rows)
-            else:
-                self.missing_texts += len(absent_rows)
-                self.unseen += len(unseen_rows)
+            elif any(absent) or any(unseen):
+                counts = self.bulk.count_remainders(cells.codes, len(cells.cells))
+                self.missing_texts += sum(compress(counts, absent))
+                self.unseen += sum(compress(counts, unseen))
         if faults:
             row, k, cell = min(faults)
             raise self._refusal(k, piece.lines[row], clean(cell))
@@ -93,7 +96,7 @@ class Gaps:
         number_of, holes = {cell: self.style.parse(cell) for cell in piece.odd.cells}, []
         for at, (row, k, cell) in zip(piece.odd_at, piece.odd_cells()):
             if (number := number_of[cell]) is not None:
-                piece.numbers[at] = number
+                piece.put(at, number)
             elif is_missing_number(cell):
                 holes.append((at, cell))
             else:
@@ -104,7 +107,10 @@ class Gaps:
         layout = self.layout
         cure, options = "", []
         if is_number(cell):
-            cure, options = ", or name the decimal mark with {}", [Option("decimal")]
+            mark = "." if POINT.parse(cell) is not None else ","
+            if self.style._replace(grouped=True).parse(cell) is not None:
+                mark = self.style.decimal
+            cure, options = ", or name the decimal mark with {}", [Option("decimal", mark)]
         elif not layout.header and layout.sample and line == layout.sample[0].line:
             cure, options = ", or if this line is a header, pass {}", [Option("header", True)]
         elif not self.is_known:
@@ -129,7 +135,7 @@ class Gaps:
         """Of each column of numbers, by its position."""
         sums, means = array("d", (0,)) * len(self.numeric), {}
         for piece in pieces:
-            self.layout.text.bulk.add_columns(sums, piece.numbers)
+            piece.add_to(sums, self.bulk)
         for j, (name, k, *_) in enumerate(self.numeric):
             if self.holes[j] < count and isfinite(sums[j]):
                 means[k] = sums[j] / (count - self.holes[j])
@@ -137,8 +143,9 @@ class Gaps:
                 problem = "it has no mean, as its numbers are too large or all missing. Pass {}."
                 raise self.layout.error(k, 0, problem, Option("ignore", name))
         # A rounded mean would give a constant column a spread, for scaling to blow up.
-        for k, tally in tallies(pieces, (self.numeric[j].position for j in self.holes), 5).items():
-            numbers = [cell for cell in tally.lines if not is_missing_number(cell)]
-            if len(numbers) == 1 and not tally.is_cut:
-                means[k] = float(numbers[0])
+        for _, k, *_ in compress(self.numeric, self.holes):
+            numbers = filterfalse(isnan, chain.from_iterable(p.numbers_of(k) for p in pieces))
+            first = next(numbers)
+            if all(map(first.__eq__, numbers)):
+                means[k] = first
         return means

@@ -9,6 +9,7 @@ from ..support.errors import FileFormatError, Message, Option
 from .cell_values import are_dates
 from .evidence import Tally, rows_per_value, tallies, text_columns
 from .layout import LABEL_WORDS, LAST_NAMES, Layout
+from .options import Options
 from .pieces import Piece
 
 FEW_CLASSES = 10  # more need rows to spare, and as numbers must count from about 0
@@ -17,7 +18,7 @@ MOST_LISTED = 8
 
 
 def choose_label(
-    layout: Layout, pieces: Iterable[Piece], last: int, others: list[int], is_expected: bool
+    layout: Layout, pieces: Iterable[Piece], last: int, others: list[int], options: Options
 ) -> tuple[int, Message | None]:
     """The last column or the only other that can be, with a note why. In doubt, it asks."""
     tally = tallies(pieces, [last])[last]
@@ -27,23 +28,26 @@ def choose_label(
         else None
     )
     name = folded(layout.names[last])
-    if not flaw and (is_expected or name in LABEL_WORDS | LAST_NAMES):
+    if not flaw and (options.classes is not None or name in LABEL_WORDS | LAST_NAMES):
         return last, None
     doubt = flaw
     if not doubt and tally.has_gaps:
         doubt = "has gaps"
     elif not doubt and not _could_be_classes(tally):
         doubt = "holds numbers that do not look like classes"
-    elif not doubt and _numbers(tally):
+    elif not doubt and len(tally.values) == 1 and options.missing == "fill":
+        doubt = "has only one value"
+    elif not doubt:
         # Two values under a name of their own are most likely a yes and a no to be predicted.
-        is_answer = bool(name) and len(tally.values) <= 2
-        texts = [] if is_answer else list(text_columns(pieces, others))
-        telling = {"label", "target"} if is_answer else LABEL_WORDS
-        named = [k for k in others if folded(layout.names[k]) in telling]
-        others, doubt = (
-            named or texts * (len(texts) == 1),
-            "holds numbers, and another looks as likely",
+        is_answer, is_numeric = bool(name) and len(tally.values) <= 2, bool(_numbers(tally))
+        texts = list(text_columns(pieces, others)) if is_numeric and not is_answer else []
+        telling = {"label", "target"} | (
+            set() if is_answer else LABEL_WORDS if is_numeric else {"class"}
         )
+        others = [k for k in others if folded(layout.names[k]) in telling] or texts * (
+            len(texts) == 1
+        )
+        doubt = "could be it, but another looks as likely"
     few = (k for k in others if doubt and len(set(layout.sampled(k))) <= MOST_CLASSES_ELSEWHERE)
     found = tallies(pieces, few, MOST_CLASSES_ELSEWHERE)
     rivals = {k: tally for k, tally in found.items() if _is_candidate(tally)}
@@ -52,7 +56,7 @@ def choose_label(
         note = "the label is {}, since the last column {}; {} chooses another"
         return k, Message(note, layout.place(k), flaw, Option("label"))
     if rivals or (flaw and not _flaw(tally) and not tally.is_cut):
-        is_possible = not flaw or not (rivals or _flaw(tally))
+        is_possible = len(tally.values) > 1 and not (flaw and (rivals or _flaw(tally)))
         raise _question(layout, str(doubt), {**({last: tally} if is_possible else {}), **rivals})
     return last, None
 

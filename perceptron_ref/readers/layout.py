@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from operator import lt, sub
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ class Layout(NamedTuple):
     label: int | None = None
     nominal: Collection[int] = ()
     unused: Collection[int] = ()
+    omitted: Sequence[str] = ()  # if rows stay sparse: each cell, where a row does not list it
 
     def name(self, position: int) -> str:
         return self.names[position] or f"x{position + 1}"
@@ -150,11 +151,11 @@ class _Body:
         """For a row that looks like data where the data has numbers. None if it is in doubt."""
         columns = {k: Counter(self.others(row, k)) for k in self.text}
         strangers = [k for k in self.text if row[k] and row[k] not in columns[k]]
-        if not self.numeric and len(strangers) < len(self.text):
-            return False
         if any(folded(row[k]) in LABEL_WORDS for k in strangers + self.numeric):
             return True
         if not self.numeric:
+            if len(strangers) < len(self.text):
+                return False
             # A value that no other row has is a name only where the others are sure to repeat.
             unlike = [_case(row[k]) not in set(map(_case, columns[k])) for k in self.text]
             repeating = [2 * len(columns[k]) <= len(self.all_rows) for k in self.text]
@@ -218,7 +219,8 @@ def find_layout(
         raise text.error("it has a header but no rows of data. Check that this is the right file.")
     skipped = skipped or preface
     skipped += is_rule([*text.head.split("\n", skipped + 1), ""][skipped])
-    width = max(body.width, filled_width(header or []))
+    under_header = (record.cells for record in data if len(record.cells) == len(header or ()))
+    width = max(body.width, *map(filled_width, [header or [], *under_header]))
     names = [clean(name) for name in (header or [])[:width]]
     sample = [record for record in data if len(record.cells) >= width and record.cells != header]
     names += [""] * (width - len(names))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..data.cells import MISSING_TEXT, Spellings, folded
 from ..data.schema import Column, Schema
 from ..support.errors import Message, Option, brief
+from .categories import spelled
 from .layout import Layout
 from .options import Options
 
@@ -90,7 +91,7 @@ def _check_is_label(
     layout: Layout, options: Options, classes: Sequence[object], label: int, first: int
 ) -> None:
     """A column too many could be the label, or an id that shifts all the others."""
-    known = Spellings([c.decode("latin-1") if type(c) is bytes else str(c) for c in classes])
+    known = Spellings(list(map(spelled, classes)))
     cells = [cell for cell in layout.sampled(label) if cell not in MISSING_TEXT]
     strangers = [cell for cell in cells if known.find(cell) is None]
     firsts = layout.sampled(first)

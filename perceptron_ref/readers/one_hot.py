@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, repeat
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from ..backends.bulk import Bulk, Mixed
@@ -14,14 +14,15 @@ from ..support.buffers import Floats, view, zeros
 from ..support.errors import InputError, Option
 from ..support.limits import MAX_COLUMNS
 from .ahead import ahead
-from .pieces import Piece, fill_holes
-from .shelf import Shelf
+from .matrix_room import IS_FREE_UNTIL_USED, MatrixRoom
+from .pieces import Piece
+from .sparse_piece import SparsePiece
 
 MOST_DENSE_CELLS = 2**24  # past this, rows that are nine tenths zeros are kept sparse
 
 
 def feature_rows(
-    columns: Sequence[Column], pieces: list[Piece], rows_in_file: int, bulk: Bulk, shelf: Shelf
+    columns: Sequence[Column], pieces: list[Piece], rows_in_file: int, bulk: Bulk, room: MatrixRoom
 ) -> Rows:
     """Empties `pieces`, which hold just these columns, and whose odd cells are all missing."""
     starts = list(accumulate((column.width for column in columns), initial=0))
@@ -31,19 +32,39 @@ def feature_rows(
         raise InputError(problem, width, MAX_COLUMNS, Option("ignore"))
     fills = [column.fill or 0.0 for column in columns if column.categories is None]
     for piece in pieces:
-        fill_holes(piece.numbers, piece.odd_at, fills)
+        piece.fill_holes(fills, bulk)
     is_large = rows_in_file * width > MOST_DENSE_CELLS and width > 10 * len(columns)
-    if is_large or any(column.is_words for column in columns):
-        parts = (_sparse(columns, starts, pieces.pop(0), bulk) for _ in range(len(pieces)))
+    is_ragged = any(c.is_words for c in columns) or any(isinstance(p, SparsePiece) for p in pieces)
+    if is_large or is_ragged:
+        parts = (
+            (None if is_ragged else bulk.lay_sparse(_mixed(columns, starts, piece, bulk)))
+            or _sparse(columns, starts, piece)
+            for piece in _emptied(pieces)
+        )
         values, indices, lengths = bulk.joined(parts) or (array("d"), array("i"), ())
         return Rows(values, count, width, array("q", accumulate(lengths, initial=0)), indices)
-    if len(fills) == len(columns) and (in_place := shelf.joined([p.numbers for p in pieces])):
+    if len(fills) == len(columns) and (in_place := room.joined([p.numbers for p in pieces])):
         return Rows(in_place, count, width)
+    if not IS_FREE_UNTIL_USED:  # the matrix grows as the pieces go
+        grown = array("d")
+        for piece in _emptied(pieces):
+            part = array("d", (0,)) * (len(piece.lines) * width)
+            _lay_out(columns, starts, piece, view(part), bulk)
+            grown += part
+        return Rows(grown, count, width)
     values = zeros("d", count * width)
     jobs = _from_the_last(pieces, view(values), width)
-    for _ in ahead(lambda job: _lay_out(columns, starts, *job, bulk), jobs, bulk.threads):
-        pass
+    for (piece, _), _ in ahead(
+        lambda job: _lay_out(columns, starts, *job, bulk), jobs, bulk.threads
+    ):
+        if piece.lines:
+            room.free_from_line(piece.lines[0])
     return Rows(values, count, width)
+
+
+def _emptied(pieces: list[Piece]) -> Iterator[Piece]:
+    while pieces:
+        yield pieces.pop(0)
 
 
 def _from_the_last(
@@ -75,28 +96,21 @@ def _mixed(columns: Sequence[Column], starts: list[int], piece: Piece, bulk: Bul
     return Mixed(len(piece.lines), starts, codes, piece.numbers)
 
 
-def _sparse(
-    columns: Sequence[Column], starts: list[int], piece: Piece, bulk: Bulk
-) -> list[array[Any]]:
+def _sparse(columns: Sequence[Column], starts: list[int], piece: Piece) -> list[array[Any]]:
     """The values, their indices and the rows' lengths."""
-    has_words = any(column.is_words for column in columns)
-    if not has_words and (found := bulk.lay_sparse(_mixed(columns, starts, piece, bulk))):
-        return found
-    # For each column and row, the features that it sets and their values.
-    places: list[Iterable[Sequence[int]]] = []
-    values: list[Iterable[Sequence[float]]] = []
+    rows: list[dict[int, float]] = [{} for _ in piece.lines]
+    features = [start for column, start in zip(columns, starts) if column.categories is None]
+    for at, number in zip(piece.places or range(len(piece.numbers)), piece.numbers):
+        rows[at // len(features)][features[at % len(features)]] = number
     for column, start in zip(columns, starts):
-        if column.categories is None:
-            places.append(repeat((start,), len(piece.lines)))
-            values.append(zip(piece.numbers_of(column.position)))
-        else:
+        if column.categories is not None:
             cells, _, codes = piece.texts[column.position]
-            table = [[start + k for k in column.ones(cell)] for cell in cells]
-            places.append(map(table.__getitem__, codes))
-            values.append(map([[1.0] * len(ones) for ones in table].__getitem__, codes))
-    by_row = list(map(list, map(chain.from_iterable, zip(*places))))
-    return [
-        array("d", chain.from_iterable(chain.from_iterable(zip(*values)))),
-        array("i", chain.from_iterable(by_row)),
-        array("i", map(len, by_row)),
-    ]
+            ones = [{start + k: 1.0 for k in column.ones(cell)} for cell in cells]
+            for row, code in zip(rows, codes):
+                row.update(ones[code])
+    values, indices = array("d"), array("i")
+    for row in rows:
+        ordered = sorted(row)
+        indices.fromlist(ordered)
+        values.extend(map(row.__getitem__, ordered))
+    return [values, indices, array("i", map(len, rows))]

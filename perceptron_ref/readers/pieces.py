@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import accumulate, compress
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -20,10 +20,11 @@ class Piece(NamedTuple):
     lines: Sequence[int]  # of each row
     slots: dict[int, int]  # for each column that is held as numbers, its place in a row of them
     numbers: Floats  # row after row, with NaN where the cell is not a plain number
-    odd_at: array[int]  # the indices of those NaNs, rising
+    odd_at: array[int]  # the places of those NaNs, rising; a place is row * len(slots) + slot
     odd: Coded  # and their cells
     texts: dict[int, Coded]  # the other columns
     kept: bytes = b""  # once rows are dropped, a 0 or 1 for each that there was
+    places: Sequence[int] = ()  # of the numbers of a SparsePiece
 
     def odd_cells(self) -> Iterator[tuple[int, int, str]]:
         """The row, column and text of each cell that `numbers` lacks."""
@@ -53,36 +54,36 @@ class Piece(NamedTuple):
         return found._replace(cells=spelled)
 
     def holding(self, slots: dict[int, int], textual: Iterable[int], bulk: Bulk) -> Piece:
-        """With just these columns as numbers, and just these as text."""
+        """With just these columns as numbers, and just these as text. It uses this piece up."""
         texts = {k: self.column(k) for k in textual}
         if list(slots) == list(self.slots):
             return self if list(texts) == list(self.texts) else self._replace(texts=texts)
-        width = len(slots)
-        if self.slots:  # a column that was held as text gets its numbers below
-            picked = [self.slots.get(k, 0) for k in slots]
-            numbers = bulk.picked_columns(self.numbers, len(self.slots), picked)
-        else:
-            numbers = array("d", (0.0,)) * (len(self.lines) * width)
+        piece, width = (
+            self._with_columns(slots, bulk)._replace(slots=slots, texts=texts),
+            len(slots),
+        )
+        holes = dict(zip(self.slots, bulk.count_remainders(self.odd_at, len(self.slots))))
+        stay_in_order = [k for k in self.slots if k in slots] == list(slots)
+        if stay_in_order and not any(holes[k] for k in holes if k not in slots) and not self.places:
+            return piece._replace(
+                odd_at=bulk.find_holes(piece.numbers) if self.odd_at else self.odd_at
+            )
         odd = [(row * width + slots[k], cell) for row, k, cell in self.odd_cells() if k in slots]
-        for k, slot in slots.items():
-            if k in self.texts:
-                numbers[slot::width] = values = array("d", self.numbers_of(k))
-                cells, _, codes = self.texts[k]
-                rows = compress(range(len(values)), map(isnan, values))
-                odd += ((row * width + slot, cells[codes[row]]) for row in rows)
-        return self._replace(slots=slots, numbers=numbers, texts=texts).with_odd(sorted(odd))
+        for k in self.texts.keys() & slots:
+            cells, _, codes = self.texts[k]
+            rows = bulk.find_holes(self.numbers_of(k))
+            odd += ((row * width + slots[k], cells[codes[row]]) for row in rows)
+        return piece.with_odd(sorted(odd))
 
-    def without(self, gone: Iterable[int]) -> Piece:
-        """Without these rows."""
-        width, count = len(self.slots), len(self.lines)
-        stays, numbers, start = bytearray(b"\1") * count, array("d"), 0
-        for row in sorted(set(gone)):
-            numbers.frombytes(view(self.numbers)[start * width : row * width].tobytes())
-            stays[row], start = 0, row + 1
-        if not start:
+    def without(self, gone: Sequence[int]) -> Piece:
+        """Without these rows. It uses this piece up."""
+        if not gone:
             return self
-        numbers.frombytes(view(self.numbers)[start * width :].tobytes())
-        new_row = dict(zip(compress(range(count), stays), range(count))) if self.odd_at else {}
+        width, count = len(self.slots), len(self.lines)
+        stays = bytearray(b"\1") * count
+        for row in gone:
+            stays[row] = 0
+        new_row = list(accumulate(stays, initial=0))
         odd = [
             (new_row[row] * width + self.slots[k], cell)
             for row, k, cell in self.odd_cells()
@@ -95,7 +96,39 @@ class Piece(NamedTuple):
         remaining = iter(stays)
         kept = bytes(old and next(remaining) for old in self.kept) if self.kept else bytes(stays)
         lines = array("q", compress(self.lines, stays))
-        return self._replace(lines=lines, numbers=numbers, texts=texts, kept=kept).with_odd(odd)
+        return self._with_rows(stays)._replace(lines=lines, texts=texts, kept=kept).with_odd(odd)
+
+    def _with_columns(self, slots: dict[int, int], bulk: Bulk) -> Piece:
+        if self.slots:
+            picked = [self.slots.get(k, 0) for k in slots]
+            numbers = bulk.picked_columns(self.numbers, len(self.slots), picked)
+        else:
+            numbers = array("d", (0.0,)) * (len(self.lines) * len(slots))
+        for k in self.texts.keys() & slots:
+            numbers[slots[k] :: len(slots)] = array("d", self.numbers_of(k))
+        return self.with_numbers(numbers, self.numbers)
+
+    def _with_rows(self, stays: bytearray) -> Piece:
+        old, width, numbers = view(self.numbers), len(self.slots), array("d")
+        for run in re.finditer(b"\1+", stays):
+            numbers.frombytes(old[run.start() * width : run.end() * width].tobytes())
+        return self.with_numbers(numbers, self.numbers)
+
+    def with_numbers(self, numbers: Floats, room: Floats | None) -> Piece:
+        """They go into `room`, if that is part of a MatrixRoom and large enough."""
+        if isinstance(room, memoryview) and len(numbers) <= len(room):
+            room[: len(numbers)] = view(numbers)
+            numbers = room[: len(numbers)]
+        return self._replace(numbers=numbers)
+
+    def put(self, at: int, number: float) -> None:
+        self.numbers[at] = number
+
+    def add_to(self, sums: array[float], bulk: Bulk) -> None:
+        bulk.add_columns(sums, self.numbers)
+
+    def fill_holes(self, fills: Sequence[float], bulk: Bulk) -> None:
+        bulk.fill_holes(self.numbers, self.odd_at, fills)
 
     def with_odd(self, odd: list[tuple[int, str]]) -> Piece:
         odd_at = array(self.odd_at.typecode, [at for at, _ in odd])
@@ -113,8 +146,3 @@ def rows_with(column: Coded, marks: Sequence[bool]) -> list[int]:
     if not any(marks):
         return []
     return list(compress(range(len(column.codes)), map(marks.__getitem__, column.codes)))
-
-
-def fill_holes(numbers: Floats, holes: Iterable[int], fills: Sequence[float]) -> None:
-    for at in holes:
-        numbers[at] = fills[at % len(fills)]

@@ -10,23 +10,22 @@ from itertools import accumulate, chain, compress, repeat
 from typing import Any
 
 from ..backends.bulk import Pairs
+from ..data.cells import PLAIN
 from ..data.coded import Coded, coded
 from ..data.matrix import Matrix
 from ..data.rows import Rows
 from ..data.schema import Schema
-from ..support.buffers import Buffer, view
+from ..support.buffers import view
 from ..support.errors import FileFormatError, Message, Option, brief
 from ..support.limits import MAX_COLUMNS
 from .ahead import ahead
 from .categories import LabelColumn
-from .cell_values import NumberStyle
 from .options import Options
-from .table import Piece, Table, new_table
+from .table import Table
 from .text_file import Lines, TextFile
 
 PAIR = "[0-9]{1,18}:[!-9;-~]+"  # the value is any printable ASCII but a colon
 LINE = rf"([^\s:]+(?!\S))?(?:\s*qid:\d+(?!\S))?((?:(?:^|\s+){PAIR})?(?:[ \t]+{PAIR})*)"
-STYLE = NumberStyle()
 UNWANTED = -1  # the code of a label whose rows are left out
 # How high a training file's indices may go: hashed features are few, in a wide range.
 FREE_INDICES, INDICES_PER_PAIR = 2**20, 10_000
@@ -62,11 +61,11 @@ class SvmlightParser:
         self.labels = None
         if options.label is not False:
             complain = partial(text.error, column="label")
-            self.labels = LabelColumn(complain, "label", False, STYLE, options.classes, classes)
+            self.labels = LabelColumn(complain, False, PLAIN, options.classes, classes)
         self.lowest, self.highest, self.highest_block = 1, 0, Lines(b"", 1, 0)
         self.count = self.pairs = self.unwanted = self.unseen = 0
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[list[array[Any]]]:
         bulk = self.text.bulk
         blocks = self.text.byte_blocks()
         for block, pairs in ahead(
@@ -99,13 +98,13 @@ class SvmlightParser:
             lines.append(line - block.first_line)
             lengths.append(len(fields) // 2)
             indices.fromlist(self._indices(fields, line))
-            numbers = STYLE.parse_plain(fields[1::2])
+            numbers = PLAIN.parse_plain(fields[1::2])
             if numbers is None:
-                cell = next(cell for cell in fields[1::2] if STYLE.parse_plain([cell]) is None)
+                cell = next(cell for cell in fields[1::2] if PLAIN.parse_plain([cell]) is None)
                 raise self.text.error(f"{brief(cell)} is not a number. Correct it.", line)
             values.fromlist(numbers)
         column = coded(labels)
-        column = column._replace(firsts=[lines[row] for row in column.firsts])
+        column = column._replace(firsts=array("i", [lines[row] for row in column.firsts]))
         return _pairs(column, lengths, indices, values)
 
     def _indices(self, fields: list[str], line: int) -> list[int]:
@@ -156,7 +155,7 @@ class SvmlightParser:
             line,
         )
 
-    def _piece(self, pairs: Pairs, block: Lines) -> Piece:
+    def _piece(self, pairs: Pairs, block: Lines) -> list[array[Any]]:
         kept, codes = array("B", (1,)) * len(pairs.lengths), array("i")
         if self.labels:
             lines = [block.first_line + line for line in pairs.labels.firsts]
@@ -179,16 +178,16 @@ class SvmlightParser:
     def _label_codes(self, column: LabelColumn, labels: list[str], lines: list[int]) -> list[int]:
         stays = [True] * len(labels) if column.wanted is None else column.are_wanted(labels, lines)
         labels, lines = list(compress(labels, stays)), list(compress(lines, stays))
-        for row in column.gaps(labels):
-            raise column.complain("it is missing. Start the line with its label.", lines[row])
         for label, line in zip(labels, lines):
+            if column.is_missing(label):
+                raise column.complain("it is missing. Start the line with its label.", line)
             if "," in label:
                 raise column.complain(f"{brief(label)} is several labels. Give each row one.", line)
         codes = iter(column.encode(labels, lines))
         return [next(codes) if stay else UNWANTED for stay in stays]
 
-    def table(self, piece: Sequence[Buffer[Any]]) -> Table:
-        kept, values, codes, indices, lengths = piece
+    def table(self, pieces: Iterable[list[array[Any]]]) -> Table:
+        kept, values, codes, indices, lengths = self.text.bulk.joined(pieces)
         first = self.lowest if self.first_index is None else self.first_index
         if first:
             self.text.bulk.shift(indices, -first)
@@ -200,9 +199,8 @@ class SvmlightParser:
             "row(s) of other classes left out": self.unwanted,
             "value(s) at the index 0 left out, which training never saw": self.unseen,
         }
-        notes = [f"{count:,} {what}" for what, count in counted.items() if count]
         y = self.text.bulk.looked_up(codes, self.labels.values) if self.labels else None
-        return new_table(Matrix(rows, schema), y, array("B", bytes(view(kept))), {}, notes)
+        return Table.of(Matrix(rows, schema), y, array("B", bytes(view(kept))), {}, [], counted)
 
 
 def _only_rows(pairs: Pairs, kept: array[int]) -> Pairs:

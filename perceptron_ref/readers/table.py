@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
 from typing import Any
 
 from ..data.matrix import Matrix
 from ..support.errors import Message
-
-# Some rows of a file, as arrays that can be joined end to end.
-Piece = list["array[Any]"]
 
 
 class Table(tuple[Matrix, Any]):
@@ -28,6 +24,22 @@ class Table(tuple[Matrix, Any]):
     left_out: dict[str, str]
     remarks: list[Message]  # the notes, with the options that they name
     kept: array[int]
+
+    @classmethod
+    def of(
+        cls,
+        X: Matrix,
+        y: list[Any] | None,
+        kept: array[int],
+        left_out: dict[str, str],
+        notes: list[Message],
+        counted: dict[str, int],
+    ) -> Table:
+        """Whatever is `counted` gets a note, unless there was none of it."""
+        table = cls((X, y))
+        table.kept, table.left_out = kept, left_out
+        table.remarks = notes + [Message(f"{n:,} {what}") for what, n in counted.items() if n]
+        return table
 
     @property
     def notes(self) -> list[str]:
@@ -49,16 +61,3 @@ class Table(tuple[Matrix, Any]):
     @property
     def label_name(self) -> str | None:
         return self.X.schema.label.name if self.X.schema and self.X.schema.label else None
-
-
-def new_table(
-    X: Matrix,
-    y: list[Any] | None,
-    kept: array[int],
-    left_out: dict[str, str],
-    notes: Sequence[str | Message],
-) -> Table:
-    table = Table((X, y))
-    table.kept, table.left_out = kept, left_out
-    table.remarks = [note if isinstance(note, Message) else Message(note) for note in notes]
-    return table

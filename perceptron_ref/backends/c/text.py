@@ -11,14 +11,14 @@ from operator import iadd
 from typing import Any
 
 from ...data.coded import Coded
-from ...support.buffers import Buffer, Floats, Ints
+from ...support.buffers import Buffer, Floats, Ints, copied
 from ..bulk import Bulk, CsvCells, CsvForm, Item, LineForm, Mixed, Pairs
 from .bridge import ffi, lib, pointer
 from .text_joiner import Joiner
 from .threads import thread_count
 
 DELIMITERS = ",;\t| :"
-MOST_TEXTS = 2**16  # different ones in a block
+USUAL_TEXTS, MOST_TEXTS = 2**16, 2**20  # different ones in a block
 MOST_RUNS = 2**12  # in the table of `looked_up`
 
 _scratch = ffi.new_allocator(should_clear_after_alloc=False)
@@ -78,7 +78,6 @@ class _Block:
 
     def __init__(self, block: bytes, columns: int, most_texts: int) -> None:
         room = min(1 << most_texts.bit_length(), MOST_TEXTS)
-        self.block, self.columns = block, columns
         self.fields = {
             "bytes": ffi.from_buffer("uint8_t[]", block),
             "size": len(block),
@@ -90,17 +89,19 @@ class _Block:
         }
         self.c = ffi.new("pr_block *", self.fields)
 
-    def coded(self, codes: Iterable[array[int]], has_quotes: bool) -> list[Coded]:
-        columns = [Coded([], [], own) for own in codes]
-        for text in self.c.texts[0 : self.c.found]:
-            cells, firsts, _ = columns[text.column]
-            cell = self.block[text.start : text.start + text.length].decode()
-            cells.append(cell.replace('""', '"') if has_quotes else cell)
-            firsts.append(text.line)
-        return columns
+    def coded(self, codes: list[array[int]], has_quotes: bool) -> list[Coded]:
+        out, firsts = _scratch("uint8_t[]", self.c.size), array("i", (0,)) * self.c.found
+        size = lib.pr_list_texts(self.c, len(codes), out, pointer(firsts))
+        text = str(ffi.buffer(out, size), "utf-8")
+        cells = (text.replace('""', '"') if has_quotes and '"' in text else text).split("\n")
+        starts = list(self.c.counts[0 : len(codes)])
+        parts = map(slice, starts, [*starts[1:], len(firsts)])
+        return [Coded(cells[part], firsts[part], own) for part, own in zip(parts, codes)]
 
 
 class CBulk(Bulk):
+    has_shortcuts = True
+
     def __init__(self, threads: int) -> None:
         """`threads` is a limit, or 0 for the usable cores."""
         self.threads = min(thread_count(threads, 2**40), 8)  # one reads, and could feed no more
@@ -116,7 +117,6 @@ class CBulk(Bulk):
         count, texts = rows * len(form.numbers), len(form.texts)
         if len(form.numbers) + texts < form.width and not _is_utf8(block):  # in an unused column
             return None
-        source = _Block(block, texts + 1, rows * form.width)
         numbers = array("d", (0,)) * count if room is None else room
         codes = [array("i", (0,)) * rows for _ in form.texts]
         addresses = [*map(pointer, codes)]
@@ -133,7 +133,11 @@ class CBulk(Bulk):
             "odd_at": _scratch("int32_t[]", count),
             "odd_codes": _scratch("int32_t[]", count),
         }
-        odd = lib.pr_read_csv(source.c, ffi.new("pr_csv *", fields))
+        for most_texts in (min(USUAL_TEXTS - 1, rows * form.width), rows * form.width):
+            source = _Block(block, texts + 1, most_texts)
+            odd = lib.pr_read_csv(source.c, ffi.new("pr_csv *", fields))
+            if source.c.found < source.c.room:
+                break
         if odd == lib.PR_UNUSUAL:
             return None
         odd_at, odd_codes = (_array("i", fields[name], odd) for name in ("odd_at", "odd_codes"))
@@ -211,6 +215,24 @@ class CBulk(Bulk):
             lib.pr_add_columns(
                 pointer(sums), len(sums), pointer(numbers), len(numbers) // len(sums)
             )
+
+    def count_remainders(self, values: array[int], size: int) -> list[int]:
+        if values.typecode != "i":  # the places in sparse rows
+            return super().count_remainders(values, size)
+        counts = array("q", (0,)) * size
+        lib.pr_count_remainders(pointer(values), len(values), size, pointer(counts))
+        return counts.tolist()
+
+    def counts_up(self, numbers: Floats, start: int) -> bool:
+        return bool(lib.pr_counts_up(pointer(copied(numbers)), len(numbers), start))
+
+    def find_holes(self, numbers: Floats) -> array[int]:
+        holes = _scratch("int32_t[]", len(numbers))
+        return _array("i", holes, lib.pr_find_holes(pointer(numbers), len(numbers), holes))
+
+    def fill_holes(self, numbers: Floats, holes: array[int], fills: Sequence[float]) -> None:
+        if holes:
+            lib.pr_fill_holes(pointer(numbers), pointer(holes), len(holes), fills, len(fills))
 
     def count_lines(self, block: bytes) -> int:
         return int(lib.pr_count_lines(block, len(block)))
