@@ -90,7 +90,7 @@ int64_t pr_list_texts(pr_block *block, int32_t columns, uint8_t *out, int32_t *f
 int64_t pr_write_lines(const pr_line_form *form, const int32_t *codes, const double *scores,
                        int64_t rows, uint8_t *out);
 
-/* The twins of the methods of Bulk, in backends/bulk.py. */
+/* The twins of the methods of TextBackend, in backends/text.py. */
 int64_t pr_count_lines(const uint8_t *bytes, int64_t size);
 void pr_copy(void *to, const void *from, int64_t size);
 void pr_shift(int32_t *values, int64_t count, int32_t step);

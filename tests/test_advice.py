@@ -109,3 +109,10 @@ def test_every_option_that_the_readers_name_is_a_flag():
     for name in names:
         value = "" if name in ("header", "zero_based") else "x"
         assert name in parsed(f"train data.csv --{name.replace('_', '-')} {value}")
+
+
+@pytest.mark.parametrize("stream", ["", "--stream"])
+def test_the_classes_of_a_file_that_shows_one(run, write, stream):
+    write("x,y\n1,yes\n2,yes\n4,yes\n")
+    assert "--classes" in run(f"train data.csv {stream}", status=2).err
+    assert "no (0), yes (3)" in run(f"train data.csv {stream} --classes no,yes").out

@@ -10,7 +10,7 @@ import pytest
 from cases import csv_text, fitted_bits, make
 
 from perceptron_ref import DataFile, FileFormatError, InputError, Perceptron, read_csv
-from perceptron_ref.readers import data_file, one_hot, text_file
+from perceptron_ref.readers import data_file, feature_rows, text_file
 
 HEADER = "mass,height,fruit\n"
 BODY = "2.5,0.75,fig\n7.25,3.5,plum\n1.75,0.5,fig\n8,4.25,plum\n"
@@ -250,7 +250,7 @@ def test_missing_values():
 def test_many_categories_are_kept_sparse(monkeypatch):
     text = csv_text([[f"c{k % 40:02}", k / 2] for k in range(80)], [0, 1] * 40, ["c", "a", "y"])
     dense = read(text)
-    monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", 100)
+    monkeypatch.setattr(feature_rows, "MOST_DENSE_CELLS", 100)
     assert read(text).X[43] == {3: 1, 40: 21.5}
     assert fitted_bits(Perceptron(max_iter=3).fit(*read(text))) == fitted_bits(
         Perceptron(max_iter=3).fit(*dense)

@@ -424,14 +424,12 @@ def test_debts_in_brackets_and_thousands_beside_decimals():
 
 def test_a_column_named_class_is_a_rival_to_a_last_column_of_text():
     source = table_of("class,a,habitat", lambda k: f"{'ep'[k % 2]},{'ab'[k % 2]},{'guw'[k % 3]}")
-    with pytest.raises(InputError, match='label="class" .* label="habitat"'):
+    with pytest.raises(InputError, match=r'label="class" .* label="habitat"'):
         read_csv(source)
 
 
 def test_a_last_pixel_that_is_always_zero_is_not_the_label():
-    with pytest.raises(
-        InputError, match=r'only one value. Choose with label="1" \(3 classes[^=]*$'
-    ):
+    with pytest.raises(InputError, match=r'only one value. Choose with label="1" \(3 classes'):
         read_csv(table_of("", lambda k: f"{k % 3},{k * 7 % 255},0"), missing="fill")
 
 

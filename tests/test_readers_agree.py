@@ -8,7 +8,7 @@ import fuzz
 import pytest
 
 from perceptron_ref import DataFile, InputError, Perceptron, read_csv, read_svmlight
-from perceptron_ref.readers import csv_rows, one_hot, svmlight, text_file
+from perceptron_ref.readers import csv_rows, feature_rows, svmlight, text_file
 
 
 @pytest.fixture(params=fuzz.SEEDS)
@@ -42,7 +42,7 @@ def test_tables(rng, cut, monkeypatch):
     read = 0
     for _ in range(120):
         cut(rng.choice([1, 40, 150, 999]))
-        monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", rng.choice([0, 999]))
+        monkeypatch.setattr(feature_rows, "MOST_DENSE_CELLS", rng.choice([0, 999]))
         kinds = [*rng.choices("nnt", k=rng.randint(1, 4)), "t"]
         marks = rng.choice([",.", ",.", ";,", "\t.", " ."])
         names = rng.choice([["a", "b", "c", "d", "e"], ["0", "1", "2", "3", "4"]])[: len(kinds)]
@@ -106,7 +106,7 @@ def test_ordinary_files_never_reach_the_python_parsers(monkeypatch, write):
 
 
 def test_sparse_categories(backend, monkeypatch, write):
-    monkeypatch.setattr(one_hot, "MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr(feature_rows, "MOST_DENSE_CELLS", 0)
     name = write("t,x,y\n" + "".join(f"w{k % 30:02},{k},{'ab'[k % 2]}\n" for k in range(90)))
     table = read_csv(name, backend=backend)
     assert [{k % 30: 1, 30: k} for k in range(90)] == table.X
@@ -181,4 +181,6 @@ def test_sparse_arff_gives_the_numbers_of_its_dense_form(rng, cut, backend, opti
     check(*read(texts[0], label="c0", **options).batches(), dense)
     model = Perceptron(max_iter=1).fit(*sparse, classes=["a", "b"])
     later = sparse_arff(rng, rng.sample(range(64), 64))
-    check(*(read(text, like=model, missing=options.get("missing")).read() for text in later))
+    check(
+        *(read(text, like=model, missing=options.get("missing", "fill")).read() for text in later)
+    )

@@ -10,8 +10,8 @@ from array import array
 import fuzz
 import pytest
 
-from perceptron_ref.backends.bulk import Bulk, CsvForm, LineForm
-from perceptron_ref.backends.bulk_choice import choose_bulk
+from perceptron_ref.backends.text import CsvForm, LineForm, TextBackend
+from perceptron_ref.backends.text_choice import choose_text_backend
 from perceptron_ref.data.coded import coded
 
 
@@ -23,7 +23,7 @@ def rng(request):
 @pytest.fixture
 def twin(monkeypatch):
     """C reads a copy of each block, of just its size, so that a sanitizer sees any overrun."""
-    bulk = choose_bulk("c", 2)
+    backend = choose_text_backend("c", 2)
     from perceptron_ref.backends.c import text
 
     class Fenced(text._Block):
@@ -34,7 +34,7 @@ def twin(monkeypatch):
             self.c.bytes = text.pointer(self.copy)
 
     monkeypatch.setattr(text, "_Block", Fenced)
-    return bulk
+    return backend
 
 
 def split_numbers(twin, cells):
@@ -102,7 +102,7 @@ def test_cells_are_those_of_the_csv_module(twin, rng):
         text = fuzz.csv_rows(rng, kinds, rng.randint(1, 12), *marks, rng.choice([0, 0.2]))
         block = fuzz.damaged(rng, text.encode())
         found = twin.split_csv(block, twin.count_lines(block), form)
-        assert twin.count_lines(block) == Bulk().count_lines(block)
+        assert twin.count_lines(block) == TextBackend().count_lines(block)
         if found:
             check_against_csv_module(found, block, form)
             taken += 1
@@ -173,7 +173,7 @@ def test_passes_over_holes(twin, rng):
     for count in 0, 1, 999:
         numbers = array("d", rng.choices([1.5, math.nan], k=count))
         holes = array("i", [at for at in range(count) if numbers[at] != 1.5])
-        for own in twin, Bulk():
+        for own in twin, TextBackend():
             assert own.find_holes(numbers) == holes
             assert own.count_remainders(holes, 3) == [
                 sum(h % 3 == k for h in holes) for k in range(3)
@@ -184,9 +184,9 @@ def test_passes_over_holes(twin, rng):
             assert not own.counts_up(array("d", [*range(count), math.nan]), 0)
 
 
-def test_pieces_are_joined(twin, rng):
-    def pieces():
+def test_chunks_are_joined(twin, rng):
+    def chunks():
         return ([array(code, data) for code in "Bid"] for data in parts)
 
     parts = [rng.randbytes(8 * size) for size in (9, 2**19, 0, 1, 2**19, 2**18)]
-    assert [bytes(part) for part in twin.joined(pieces())] == [b"".join(parts)] * 3
+    assert [bytes(part) for part in twin.joined(chunks())] == [b"".join(parts)] * 3

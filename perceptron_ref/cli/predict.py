@@ -7,8 +7,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 
 from .. import Table, replacing
-from ..backends.bulk import LineForm
-from ..backends.bulk_choice import choose_bulk
+from ..backends.text import LineForm
+from ..backends.text_choice import choose_text_backend
 from ..estimators.base import Estimator
 from ..support.buffers import Floats, Ints
 from ..support.tables import Csv, printable
@@ -71,7 +71,7 @@ class _Writer:
     def _texts(self, form: LineForm, number: Callable[[float], str], gap: str) -> Iterator[str]:
         """The lines of each table. A dropped row keeps its line, so that no later one shifts."""
         predictor = self.model._predictor()
-        bulk = choose_bulk(self.model.get_params()["backend"], 1)
+        text_backend = choose_text_backend(self.model.get_params()["backend"], 1)
         for table in self.tables:
             if not table.X:
                 yield gap * len(table.kept)
@@ -83,7 +83,7 @@ class _Writer:
                 lines = _lines(form, codes, scores, number)
                 yield "".join(next(lines) if kept else gap for kept in table.kept)
             else:
-                shortcut = bulk.write_lines(form, codes, scores)
+                shortcut = text_backend.write_lines(form, codes, scores)
                 yield shortcut or "".join(_lines(form, codes, scores, number))
 
 

@@ -260,7 +260,8 @@ def _in_batches(arguments: Namespace) -> tuple[Any, Table, Counter[Any], list[di
         verbose=shared.is_verbose(arguments)
     )
     with naming_label(table):
-        model.fit_stream(lambda: data.batches(mixed=model.order != "cyclic"))
+        start = shared.start(arguments, counts)
+        model.fit_stream(lambda: data.batches(mixed=model.order != "cyclic"), **start)
     if arguments.recall:
         cut.move_cut(model, data.batches(), arguments.recall)
     return model, table, counts, [_part("training", evaluate(model, data.batches()), counts)]

@@ -91,7 +91,7 @@ def is_number(cell: str) -> bool:
     return POINT.parse(cell) is not None or COMMA.parse(cell) is not None
 
 
-def gist(text: str) -> str | float:
+def spelling_key(text: str) -> str | float:
     """The same for all spellings of a value: Red and red, 2 and 2.0, or ? and NA."""
     if text in MISSING_TEXT:
         return ""
@@ -104,9 +104,9 @@ class Spellings:
 
     def __init__(self, known: Sequence[str]) -> None:
         self.exact = {text: k for k, text in enumerate(known)}
-        self.by_gist: dict[str | float, int | None] = {}
-        for k, key in enumerate(map(gist, known)):
-            self.by_gist[key] = None if key in self.by_gist else k
+        self.by_key: dict[str | float, int | None] = {}
+        for k, key in enumerate(map(spelling_key, known)):
+            self.by_key[key] = None if key in self.by_key else k
 
     def find(self, text: str) -> int | None:
-        return self.exact[text] if text in self.exact else self.by_gist.get(gist(text))
+        return self.exact[text] if text in self.exact else self.by_key.get(spelling_key(text))

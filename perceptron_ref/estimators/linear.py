@@ -138,13 +138,16 @@ class Perceptron(EstimatorWithCut):
                 online.learn(self._settings(), self._fitted, lock, X, y, classes, sample_weight)
             )
 
-    def fit_stream(self, batches_of_pass: Callable[[], Iterable[tuple[Any, Any]]]) -> Perceptron:
+    def fit_stream(
+        self, batches_of_pass: Callable[[], Iterable[tuple[Any, Any]]], *, classes: Any = None
+    ) -> Perceptron:
         """Train like `fit` on data that does not fit in memory.
 
         `batches_of_pass()` is called once per pass, and gives the same (X, y) batches each time.
+        `classes` lists the labels, if the rows show only one of them.
         """
         settings = self._settings()
-        return self._adopt(batches.fit_stream(settings, batches_of_pass), settings)
+        return self._adopt(batches.fit_stream(settings, batches_of_pass, classes), settings)
 
     def fit_partitions(self, each: batches.EachPartition) -> Perceptron:
         """Train by iterative parameter mixing, on partitions that may be on other machines.

@@ -63,7 +63,7 @@ def _record_tables(columns: list[tuple[Column, int]]) -> list[str]:
     missing_spans = [span(entries, _entries(texts)) for texts in missing]
     for place, (column, start) in enumerate(columns):
         exact, others = exact_spellings(column), other_spellings(column)
-        texts = {gist: k for gist, k in others.items() if isinstance(gist, str)}
+        texts = {key: k for key, k in others.items() if isinstance(key, str)}
         values = [f"{{{_double(x)}, {k}}}" for x, k in others.items() if not isinstance(x, str)]
         longest = max([longest, *(len(_utf8(text)) for text in (*exact, *texts))])
         kind = "WORDS" if column.is_words else "NUMBER" if column.categories is None else "CATEGORY"

@@ -141,15 +141,15 @@ def _number(value, fill):
 
 
 def _category(value, known):
-    exact, by_gist = known
+    exact, by_key = known
     text = "" if value is None else str(value).strip(SPACES)
     if text not in exact and not _is_ascii(text):
         text = _normalized("NFC", text.strip().strip("\ufeff\u200b").strip())
-    found = exact[text] if text in exact else by_gist.get(_gist(text))
+    found = exact[text] if text in exact else by_key.get(_spelling_key(text))
     return [] if found is None else [(found, 1.0)]
 
 
-def _gist(text):
+def _spelling_key(text):
     """The same for all spellings of a value: Red and red, 2 and 2.0, or ? and NA."""
     if text in MISSING_TEXT:
         return ""

@@ -32,8 +32,8 @@ def exact_spellings(column: Column) -> dict[str, int]:
 
 
 def other_spellings(column: Column) -> dict[str | float, int]:
-    by_gist = {} if column.is_words else column.spellings.by_gist
-    return {gist: k for gist, k in by_gist.items() if k is not None}
+    by_key = {} if column.is_words else column.spellings.by_key
+    return {key: k for key, k in by_key.items() if k is not None}
 
 
 def wrapped(items: Iterable[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ..support.errors import brief
 from .csv_blocks import Block, Shape, plain_numbers
 from .dialect import BadLine, Dialect, quoted
 from .layout import SAMPLE_ROWS, Layout
-from .sparse_piece import SparsePiece
+from .sparse_chunk import SparseChunk
 from .text_file import TextFile
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?"""  # an open one ends with its line
@@ -133,5 +133,5 @@ def parse_sparse(shape: Shape, omitted: Sequence[str], text: str, first_line: in
         odd += (listed[held[hole]] for hole in holes)
         lines.append(line)
     columns = {k: coded(column) for k, column in texts.items()}
-    piece = SparsePiece(lines, slots, numbers, odd_at, coded(odd), columns, b"", places)
-    return Block(piece, skipped)
+    chunk = SparseChunk(lines, slots, numbers, odd_at, coded(odd), columns, b"", places)
+    return Block(chunk, skipped)

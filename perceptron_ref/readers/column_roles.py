@@ -9,7 +9,6 @@ from ..data.cells import clean, folded, is_number
 from ..data.schema import Column, words_of
 from ..support.errors import InputError, Message, Option, brief
 from ..support.limits import MAX_CATEGORIES, MAX_COLUMNS, check_size
-from .categories import too_alike
 from .cell_values import (
     FEW,
     are_dates,
@@ -18,10 +17,11 @@ from .cell_values import (
     have_one_unit,
     whole_numbers,
 )
+from .chunk import Chunk
 from .evidence import Tally, counts_rows, mixed_counts, rows_per_value, tallies, text_columns
+from .label_column import too_alike
 from .layout import Layout
 from .options import Options
-from .pieces import Piece
 
 ID_NAME = (
     r"(?i:(.*[ _.-])?(id|idx|uuid)|index|#|no\.?|nr\.?|row[ _.]?(names?|numbers?)?|serial|s\.?no\.?"
@@ -83,19 +83,19 @@ class Roles:
             if k != likely and k not in as_text and are_mostly_numbers(sampled(k))
         ]
 
-    def features(self, pieces: Iterable[Piece]) -> list[Column]:
+    def features(self, chunks: Iterable[Chunk]) -> list[Column]:
         """The columns to use. Those of text have yet to get their categories."""
         layout, positions = self.layout, [k for k in self.possible if k != self.label]
         declared = {*self.literal, *self.words, *layout.nominal}
-        texts = text_columns(pieces, [k for k in positions if k not in declared])
+        texts = text_columns(chunks, [k for k in positions if k not in declared])
         for k in positions:
             if k in self.asked_for or k in declared:
                 continue
-            reason = self._against_text(pieces, k, texts[k]) if k in texts else None
+            reason = self._against_text(chunks, k, texts[k]) if k in texts else None
             if reason == "free text" and len(positions) == 1:
                 self.words.append(k)
                 self._note(k, "is free text, and is read as with {}", "words")
-            elif reason := reason or (None if k in texts else self._against_numbers(pieces, k)):
+            elif reason := reason or (None if k in texts else self._against_numbers(chunks, k)):
                 self.left_out[k] = reason
                 if reason == "free text":
                     self._note(k, "is free text; {} makes features of its words", "words")
@@ -130,12 +130,12 @@ class Roles:
         """As pandas and R write it: first, and with no name in the header."""
         return k == 0 and self.layout.header is not None and not self.layout.names[0]
 
-    def _against_text(self, pieces: Iterable[Piece], k: int, tally: Tally) -> str | None:
+    def _against_text(self, chunks: Iterable[Chunk], k: int, tally: Tally) -> str | None:
         if not tally.values:
             return "empty"
         if are_dates(tally.values):
             return "dates"
-        repeats, is_id = rows_per_value(pieces, k, tally), self._is_named_as_id(k)
+        repeats, is_id = rows_per_value(chunks, k, tally), self._is_named_as_id(k)
         if is_id and repeats == 1 and tally.rows > 1:
             return "row names" if self._is_index(k) else "row ids"
         if not is_id and (repeats < 2 or len(tally.values) > FEW) and have_one_unit(tally.values):
@@ -154,7 +154,7 @@ class Roles:
             self._note(k, "looks like an id, but was kept; {} leaves it out", "ignore")
         return "row names" if are_names else None
 
-    def _against_numbers(self, pieces: Iterable[Piece], k: int) -> str | None:
+    def _against_numbers(self, chunks: Iterable[Chunk], k: int) -> str | None:
         """Numbers are left out on the word of the header, or as a count of rows with no name."""
         is_id = self._is_named_as_id(k)
         if self._is_index(k):
@@ -168,13 +168,13 @@ class Roles:
             return None  # such as the count of the word "case"
         if is_id:
             if (
-                counts_rows(pieces, k, self.layout.text.bulk)
-                or rows_per_value(pieces, k, tallies(pieces, [k])[k]) == 1
+                counts_rows(chunks, k, self.layout.text.backend)
+                or rows_per_value(chunks, k, tallies(chunks, [k])[k]) == 1
             ):
                 return "row ids"
         elif len(sample) >= HARDLY_REPEATED * len(set(sample)):
             return None
-        elif counts_rows(pieces, k, self.layout.text.bulk):
+        elif counts_rows(chunks, k, self.layout.text.backend):
             if self.layout.names[k] in COUNTER_NAMES and len(self.possible) > 2:
                 return "row ids"
         elif self.layout.names[k] and min(map(len, sample)) < DIGITS_OF_AN_ID:
@@ -185,16 +185,16 @@ class Roles:
     def _is_named_as_id(self, k: int) -> bool:
         return self._is_index(k) or bool(re.fullmatch(ID_NAME, self.layout.names[k]))
 
-    def with_categories(self, pieces: Iterable[Piece], columns: list[Column]) -> list[Column]:
-        """For pieces that hold the columns of text as text."""
+    def with_categories(self, chunks: Iterable[Chunk], columns: list[Column]) -> list[Column]:
+        """For chunks that hold the columns of text as text."""
         vocabularies = {column.position: set[str]() for column in columns if column.is_words}
-        for piece in pieces if vocabularies else ():
+        for chunk in chunks if vocabularies else ():
             for k, vocabulary in vocabularies.items():
-                vocabulary |= words_of("\n".join(piece.texts[k].cells))
+                vocabulary |= words_of("\n".join(chunk.texts[k].cells))
                 check_size(len(vocabulary), MAX_COLUMNS, "different words", "Use fewer rows.")
         positions = (c.position for c in columns if c.categories is not None and not c.is_words)
-        for k, tally in tallies(pieces, positions).items():
-            vocabularies[k] = self._categories(pieces, k, tally)
+        for k, tally in tallies(chunks, positions).items():
+            vocabularies[k] = self._categories(chunks, k, tally)
         return [
             c._replace(categories=tuple(sorted(vocabularies[c.position])))
             if c.position in vocabularies
@@ -202,7 +202,7 @@ class Roles:
             for c in columns
         ]
 
-    def _categories(self, pieces: Iterable[Piece], k: int, tally: Tally) -> set[str]:
+    def _categories(self, chunks: Iterable[Chunk], k: int, tally: Tally) -> set[str]:
         layout, name = self.layout, self.layout.name(k)
         if tally.is_cut:
             problem = "it has more than {:,} different texts, which is the limit. Pass {} or {}."
@@ -223,7 +223,7 @@ class Roles:
             self.notes.append(Message(note, name, len(respelled), *example, Option("text", name)))
         numbers = [value for value in tally.values if is_number(value)]
         if len(numbers) == 1 and len(tally.values) <= min(FEW, tally.rows / 1.5):
-            counts, words = mixed_counts(pieces, k, tally)
+            counts, words = mixed_counts(chunks, k, tally)
             if counts[numbers[0]] == 1 and min(words.values(), default=0) > 1:
                 problem = "{} is a number, but this column holds text. Correct it, or pass {}."
                 fields = brief(numbers[0]), Option("text", name)

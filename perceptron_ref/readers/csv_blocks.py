@@ -1,4 +1,4 @@
-"""From a block of lines to a piece. This defines how CSV is split and its numbers are parsed."""
+"""From a block of lines to a chunk. This defines how CSV is split and its numbers are parsed."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from ..data.cells import MISSING_TEXT, NumberStyle, is_missing_number, is_number
 from ..data.coded import coded
+from .chunk import Chunk
 from .dialect import BadLine, Dialect, Record, is_rule
 from .layout import filled_width
-from .pieces import Piece
 
 CELLS_AT_ONCE = 4096
 
@@ -41,7 +41,7 @@ class Shape(NamedTuple):
 
 
 class Block(NamedTuple):
-    piece: Piece
+    chunk: Chunk
     skipped: Sequence[int] = ()  # the lines that are blank, comments or the header again
     joined: Sequence[Record] = ()  # cells in quotes whose lines each have every column
 
@@ -52,7 +52,7 @@ def parse_block(shape: Shape, text: str, first_line: int, is_last: bool) -> Bloc
     if "#" not in text:
         with suppress(csv.Error, _Irregular):
             every = range(first_line, first_line + len(lines))
-            return Block(_piece(shape, _regular_rows(shape, lines), every))
+            return Block(_chunk(shape, _regular_rows(shape, lines), every))
     rows, row_lines, skipped, joined = [], array("q"), [], []
     for record in shape.dialect.records(lines, first_line, lambda *at: _is_comment(shape, *at)):
         records = [record]
@@ -69,7 +69,7 @@ def parse_block(shape: Shape, text: str, first_line: int, is_last: bool) -> Bloc
                 row_lines.append(line)
             else:
                 skipped.append(line)
-    return Block(_piece(shape, [rows], row_lines), skipped, joined)
+    return Block(_chunk(shape, [rows], row_lines), skipped, joined)
 
 
 class _Irregular(Exception):
@@ -129,7 +129,7 @@ def _is_comment(shape: Shape, text: str, line: int) -> bool:
     return False
 
 
-def _piece(shape: Shape, groups: Iterable[list[list[str]]], lines: Sequence[int]) -> Piece:
+def _chunk(shape: Shape, groups: Iterable[list[list[str]]], lines: Sequence[int]) -> Chunk:
     numbers, odd_at, odd, positions = array("d"), array("i"), list[str](), list(shape.slots)
     texts = {k: list[str]() for k in shape.textual}
     for rows in groups:
@@ -141,7 +141,7 @@ def _piece(shape: Shape, groups: Iterable[list[list[str]]], lines: Sequence[int]
         for k, column in texts.items():
             column += map(itemgetter(k), rows)
     columns = {k: coded(column) for k, column in texts.items()}
-    return Piece(lines, shape.slots, numbers, odd_at, coded(odd), columns)
+    return Chunk(lines, shape.slots, numbers, odd_at, coded(odd), columns)
 
 
 def plain_numbers(style: NumberStyle, cells: list[str]) -> tuple[array[float], list[int]]:

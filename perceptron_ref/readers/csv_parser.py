@@ -11,26 +11,26 @@ from ..data.matrix import Matrix
 from ..data.schema import Column, Schema
 from ..support.errors import Message, Option, brief
 from ..support.limits import MAX_FILE_COLUMNS
-from .categories import LabelColumn
+from .chunk import Chunk, rows_with
 from .column_roles import Roles
 from .csv_head import layout_of, shape_of
 from .csv_rows import RowReader
 from .dialect import BadLine
 from .evidence import mixed_counts, tallies
+from .feature_rows import feature_rows
 from .gaps import Gaps
 from .label_choice import choose_label
+from .label_column import LabelColumn
 from .label_file import with_labels
 from .matching import match_columns
-from .one_hot import feature_rows
 from .options import Options
-from .pieces import Piece, rows_with
 from .spool import Spool
 from .table import Table
 from .text_file import TextFile
 
 
 class CsvParser:
-    """With a model's schema, its pieces are ready for `table`. Without, `settle` makes them so."""
+    """With a model's schema, its chunks are ready for `table`. Without, `settle` makes them so."""
 
     columns: list[Column]
     gaps: Gaps
@@ -69,38 +69,38 @@ class CsvParser:
             self._use_label(label, False, classes)
             self._use_columns(columns, ())
 
-    def pieces(self) -> Iterator[Piece]:
-        pieces = iter(self.rows)
+    def chunks(self) -> Iterator[Chunk]:
+        chunks = iter(self.rows)
         if self.label_file:
-            pieces = with_labels(self.layout, pieces, self.label_file)
+            chunks = with_labels(self.layout, chunks, self.label_file)
         if not self.is_known:
-            yield from pieces
+            yield from chunks
             return
-        yield from (self._checked(self._labelled(piece)) for piece in pieces)
+        yield from (self._checked(self._labelled(chunk)) for chunk in chunks)
         if self.labels:
             self.labels.check_all_found()
 
-    def settle(self, pieces: list[Piece] | Spool[Piece]) -> None:
+    def settle(self, chunks: list[Chunk] | Spool[Chunk]) -> None:
         """Gives each column its role, on the evidence of all rows."""
         if self.is_known:
             return
         layout, roles = self.layout, self.roles
         if roles.label is not None and roles.label_is_open:
             others = [k for k in roles.possible if k not in roles.asked_for and k != roles.label]
-            roles.label, note = choose_label(layout, pieces, roles.label, others, self.options)
+            roles.label, note = choose_label(layout, chunks, roles.label, others, self.options)
             self.notes += [note] if note else []
         self._use_label(roles.label, roles.label in roles.literal, ())
         if self.labels:
-            self.labels.is_mixed = _is_mixed(pieces, self.label)
-            _update(pieces, self._labelled)
+            self.labels.is_mixed = _is_mixed(chunks, self.label)
+            _update(chunks, self._labelled)
             if self.unwanted + self.unlabelled == self.rows.count:
                 self._check_rows_remain()
-        self._use_columns(roles.features(pieces), roles.literal)
-        _update(pieces, self._checked)
+        self._use_columns(roles.features(chunks), roles.literal)
+        _update(chunks, self._checked)
         self._check_rows_remain()
-        columns = roles.with_categories(pieces, self.columns)
+        columns = roles.with_categories(chunks, self.columns)
         fills = self.policy in ("fill", "mean")
-        means = self.gaps.means(pieces, self.count) if fills else {}
+        means = self.gaps.means(chunks, self.count) if fills else {}
         self.columns = [self._finished(column, means) for column in columns]
         self.notes += roles.notes
         self.left_out = {
@@ -143,34 +143,34 @@ class CsvParser:
         self.textual = [column.position for column in columns if column.categories is not None]
         self.textual = sorted(self.textual + [self.label] * bool(self.labels))
 
-    def _labelled(self, piece: Piece) -> Piece:
+    def _labelled(self, chunk: Chunk) -> Chunk:
         """Without the rows that are of other classes, or of none."""
         if not self.labels:
-            return piece
-        column, gone = piece.column(self.label), []
-        lines = [piece.lines[row] for row in column.firsts]
+            return chunk
+        column, gone = chunk.column(self.label), []
+        lines = [chunk.lines[row] for row in column.firsts]
         if self.options.classes is not None:
             gone = rows_with(column, [not w for w in self.labels.are_wanted(column.cells, lines)])
         unlabelled = rows_with(column, list(map(self.labels.is_missing, column.cells)))
         if unlabelled and self.policy not in ("drop", "fill"):
             problem = Message("it is missing. Correct it, or pass {}.", Option("missing", "drop"))
-            raise self.labels.complain(problem, piece.lines[unlabelled[0]])
+            raise self.labels.complain(problem, chunk.lines[unlabelled[0]])
         self.unwanted += len(gone)
         self.unlabelled += len(unlabelled)
-        return piece.without(gone + unlabelled)
+        return chunk.without(gone + unlabelled)
 
-    def _checked(self, piece: Piece) -> Piece:
-        piece = self.gaps.checked(piece.holding(self.slots, self.textual, self.layout.text.bulk))
-        self.count += len(piece.lines)
-        self._label_codes(piece)
-        return piece
+    def _checked(self, chunk: Chunk) -> Chunk:
+        chunk = self.gaps.checked(chunk.holding(self.slots, self.textual, self.layout.text.backend))
+        self.count += len(chunk.lines)
+        self._label_codes(chunk)
+        return chunk
 
-    def _label_codes(self, piece: Piece) -> array[int]:
+    def _label_codes(self, chunk: Chunk) -> array[int]:
         """The code of each of the different labels."""
         if not self.labels:
             return array("i")
-        cells, firsts, _ = piece.texts[self.label]
-        return self.labels.encode(cells, [piece.lines[row] for row in firsts])
+        cells, firsts, _ = chunk.texts[self.label]
+        return self.labels.encode(cells, [chunk.lines[row] for row in firsts])
 
     def _check_rows_remain(self) -> None:
         if self.labels and (self.count or self.unwanted == self.rows.count):
@@ -191,19 +191,19 @@ class CsvParser:
             raise self.layout.error(column.position, 0, problem, Option("ignore", column.name))
         return column
 
-    def table(self, given: Iterable[Piece]) -> Table:
-        """Empties a list, to let go of each piece as soon as it can."""
-        pieces, kept, labels = given if isinstance(given, list) else list(given), array("B"), []
-        bulk = self.layout.text.bulk
-        for piece in pieces:
-            kept.frombytes(piece.kept or b"\1" * len(piece.lines))
+    def table(self, given: Iterable[Chunk]) -> Table:
+        """Empties a list, to let go of each chunk as soon as it can."""
+        chunks, kept, labels = given if isinstance(given, list) else list(given), array("B"), []
+        backend = self.layout.text.backend
+        for chunk in chunks:
+            kept.frombytes(chunk.kept or b"\1" * len(chunk.lines))
             if self.labels:
-                labels.append((piece.texts[self.label].codes, self._label_codes(piece)))
+                labels.append((chunk.texts[self.label].codes, self._label_codes(chunk)))
         X = Matrix(
-            feature_rows(self.columns, pieces, self.count, bulk, self.rows.room), self.schema
+            feature_rows(self.columns, chunks, self.count, backend, self.rows.room), self.schema
         )
-        (codes,) = bulk.joined([bulk.recoded(*pair)] for pair in labels) or [array("i")]
-        y = bulk.looked_up(codes, self.labels.values) if self.labels else None
+        (codes,) = backend.joined([backend.recoded(*pair)] for pair in labels) or [array("i")]
+        y = backend.looked_up(codes, self.labels.values) if self.labels else None
         return Table.of(X, y, kept, self.left_out, self._notes(), self._counted())
 
     def _counted(self) -> dict[str, int]:
@@ -231,15 +231,15 @@ class CsvParser:
         return notes
 
 
-def _update(pieces: list[Piece] | Spool[Piece], change: Callable[[Piece], Piece]) -> None:
-    for k, piece in enumerate(pieces):
-        if (changed := change(piece)) is not piece:
-            pieces[k] = changed
+def _update(chunks: list[Chunk] | Spool[Chunk], change: Callable[[Chunk], Chunk]) -> None:
+    for k, chunk in enumerate(chunks):
+        if (changed := change(chunk)) is not chunk:
+            chunks[k] = changed
 
 
-def _is_mixed(pieces: Iterable[Piece], k: int) -> bool:
+def _is_mixed(chunks: Iterable[Chunk], k: int) -> bool:
     """Whether the labels are numbers and words, and neither is a lone slip."""
-    tally = tallies(pieces, [k])[k]
+    tally = tallies(chunks, [k])[k]
     if len(set(map(is_number, tally.values))) < 2:
         return False
-    return all(sum(counts.values()) > len(counts) for counts in mixed_counts(pieces, k, tally))
+    return all(sum(counts.values()) > len(counts) for counts in mixed_counts(chunks, k, tally))

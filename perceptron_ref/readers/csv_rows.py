@@ -7,15 +7,15 @@ from functools import partial
 from itertools import repeat
 
 from ..support.errors import Message
-from .ahead import ahead
 from .arff import parse_sparse
+from .chunk import Chunk
 from .csv_blocks import Block, Shape, parse_block
 from .csv_shortcut import Shortcut
 from .dialect import BadLine
 from .layout import Layout
 from .matrix_room import MatrixRoom
-from .pieces import Piece
 from .text_file import Lines
+from .threaded_map import threaded_map
 
 
 class RowReader:
@@ -36,20 +36,20 @@ class RowReader:
                 self.layout.skipped_lines + count * 5 // 4, len(self.shape.slots)
             )
 
-    def __iter__(self) -> Iterator[Piece]:
+    def __iter__(self) -> Iterator[Chunk]:
         trailing = 0  # lines that were skipped since the last row
-        for piece, skipped, joined in self._blocks():
+        for chunk, skipped, joined in self._blocks():
             if joined and not self.notes:
                 note = "lines {} to {} are read as one row, since quotes join them"
                 self.notes.append(Message(note, joined[0].line, joined[0].last_line))
-            if not piece.lines:
+            if not chunk.lines:
                 trailing += len(skipped) if self.count else 0
                 continue
-            after = [line for line in skipped if self.count or line > piece.lines[0]]
-            inner = sum(line < piece.lines[-1] for line in after)
+            after = [line for line in skipped if self.count or line > chunk.lines[0]]
+            inner = sum(line < chunk.lines[-1] for line in after)
             self.inner_gaps, trailing = self.inner_gaps + trailing + inner, len(after) - inner
-            self.count += len(piece.lines)
-            yield piece
+            self.count += len(chunk.lines)
+            yield chunk
         if not self.count:
             raise self.layout.text.no_rows()
 
@@ -58,8 +58,10 @@ class RowReader:
         lines, first_line = "", 0  # a block that ends inside quotes is parsed again, with the next
         shortcut, blocks = Shortcut(self.shape, text), text.byte_blocks(self.layout.skipped_lines)
         jobs: Iterator[tuple[Lines, Block | None]] = zip(blocks, repeat(None))
-        if text.bulk.has_shortcuts and not self.layout.omitted:
-            jobs = ahead(partial(shortcut.parsed, room=self.room), blocks, text.bulk.threads)
+        if text.backend.has_shortcuts and not self.layout.omitted:
+            jobs = threaded_map(
+                partial(shortcut.parsed, room=self.room), blocks, text.backend.threads
+            )
         for block, parsed in jobs:
             if parsed and not lines:
                 yield parsed
@@ -81,5 +83,5 @@ class RowReader:
             if error.is_unfinished and not is_last:
                 return None
             raise self.layout.text.error(error.problem, error.line) from None
-        room = self.room.at(first_line, len(block.piece.lines))
-        return block._replace(piece=block.piece.with_numbers(block.piece.numbers, room))
+        room = self.room.at(first_line, len(block.chunk.lines))
+        return block._replace(chunk=block.chunk.with_numbers(block.chunk.numbers, room))

@@ -9,17 +9,15 @@ from functools import cached_property
 from itertools import compress
 from operator import not_
 
-from ..backends.bulk import CsvCells, CsvForm
-from ..data.coded import coded
+from ..backends.text import CsvCells, CsvForm
+from .chunk import Chunk
 from .csv_blocks import Block, Shape, parse_block
 from .dialect import SPACES, BadLine
 from .matrix_room import MatrixRoom
-from .pieces import Piece
 from .text_file import Lines, TextFile
 
-BLANKS = (
-    r"\t\v\f\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # all but line ends
-)
+# What `strip` takes, but for line ends.
+BLANKS = r"\t\v\f\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 MOST_NAMES_SOUGHT = 50
 MOST_OTHER_LINES = 1000  # different ones in a block, each of which is parsed alone
 
@@ -27,6 +25,7 @@ MOST_OTHER_LINES = 1000  # different ones in a block, each of which is parsed al
 class Shortcut:
     def __init__(self, shape: Shape, text: TextFile) -> None:
         self.shape, self.text = shape, text
+        self.no_data = list(filter(None, [shape.header, [""] * shape.width]))
         marks = shape.dialect.delimiter, shape.style.decimal
         self.form = CsvForm(*marks, shape.width, tuple(shape.slots), tuple(shape.textual))
 
@@ -36,42 +35,45 @@ class Shortcut:
             return None
         if dialect.delimiter == SPACES and not data.isascii():
             return None  # Python strips the spaces of other scripts too
-        split = self.text.bulk.split_csv
+        split = self.text.backend.split_csv
         cells = split(data, count, self.form, room.at(first, count))
         lines: Sequence[int] = range(first, first + count)
         skipped: list[int] = []
         if (
             cells is None
             or b"#" in data
-            or self._could_hold(cells, self.shape.header or ())
-            or self._could_hold(cells, [""] * self.shape.width)
+            or any(self._could_hold(cells, row) for row in self.no_data)
         ):
             text = self.text.decoded(block)
             others = set(self._other_line.findall("\n" + text))
             if len(others) > MOST_OTHER_LINES or not all(map(self._is_skipped, others)):
                 return None
-            if others:
+            if others:  # C tries again without them
                 texts = text.split("\n")
                 is_other = list(map(others.__contains__, texts))
                 stays = list(map(not_, is_other))
                 lines, skipped = array("q", compress(lines, stays)), list(compress(lines, is_other))
-                data = "".join(["\n".join(compress(texts[:-1], stays)), "\n"]).encode()
+                data = "\n".join([*compress(texts[:-1], stays), ""]).encode()
                 cells = split(data, len(lines), self.form, room.at(first, len(lines)))
-        return cells and Block(Piece(lines, self.shape.slots, *self._completed(cells)), skipped)
+        if cells is None:
+            return None
+        chunk, parse = Chunk(lines, self.shape.slots, *cells), self.shape.style.parse_plain
+        # C leaves a few plain numbers to `float`.
+        return Block(
+            chunk.with_odd_parsed(lambda cell: next(iter(parse([cell]) or ()), None)), skipped
+        )
 
     def _is_skipped(self, line: str) -> bool:
         try:
-            return not parse_block(self.shape, line + "\n", 1, True).piece.lines
+            return not parse_block(self.shape, line + "\n", 1, True).chunk.lines
         except BadLine:
             return False
 
     def _could_hold(self, cells: CsvCells, row: Sequence[str]) -> bool:
         """Whether C may have taken this for a row of data."""
         odd, parse = set(map(str.strip, cells.odd.cells)), self.shape.style.parse_plain
-        return (
-            bool(row)
-            and all(row[k] in odd or parse([row[k]]) for k in self.shape.slots)
-            and all(row[k] in map(str.strip, column.cells) for k, column in cells.texts.items())
+        return all(row[k] in odd or parse([row[k]]) for k in self.shape.slots) and all(
+            row[k] in map(str.strip, column.cells) for k, column in cells.texts.items()
         )
 
     @cached_property
@@ -80,18 +82,4 @@ class Shortcut:
         padding = f'[{BLANKS}"{re.escape(self.shape.dialect.delimiter)}]*'
         names = [*filter(None, self.shape.header or ())][:MOST_NAMES_SOUGHT]
         header = padding.join(re.escape(name.replace('"', '""')) for name in names)
-        return re.compile(rf"\n([{BLANKS}]*#.*|{padding}(?:{header or '#'}.*)?)(?=\n)")
-
-    def _completed(self, cells: CsvCells) -> CsvCells:
-        """With the plain numbers that C left to `float`."""
-        numbers, odd_at, (texts, _, codes), _ = cells
-        values = [self.shape.style.parse_plain([text]) for text in texts]
-        if not any(values):
-            return cells
-        still_odd = {}
-        for at, code in zip(odd_at, codes):
-            if value := values[code]:
-                numbers[at] = value[0]
-            else:
-                still_odd[at] = texts[code]
-        return cells._replace(odd_at=array("i", still_odd), odd=coded([*still_odd.values()]))
+        return re.compile(rf"\n([{BLANKS}]*#.*|{padding}(?:{header or '(?!)'}.*)?)(?=\n)")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
-from ..backends.bulk_choice import choose_bulk
+from ..backends.text_choice import choose_text_backend
 from ..data.schema import Column, Schema
 from ..support.errors import InputError, InputTypeError, Message, Option, brief
 from ..training.model import Fitted
+from .chunk import Chunk
 from .csv_parser import CsvParser
 from .options import Options
-from .pieces import Piece
 from .spool import Spool
 from .svmlight import SvmlightParser, looks_like_svmlight
 from .table import Table
@@ -99,8 +99,8 @@ class DataFile:
         if options.like is not None and not hasattr(type(options.like), "_model"):
             raise InputTypeError(f"like must be a fitted model, not {brief(options.like)}.")
         model = options.like._model() if options.like else None
-        bulk = choose_bulk(options.backend, options.n_jobs or 0)
-        self._text = text = TextFile(path, options.encoding, options.verbose, bulk)
+        backend = choose_text_backend(options.backend, options.n_jobs or 0)
+        self._text = text = TextFile(path, options.encoding, options.verbose, backend)
         has_pairs = options.delimiter is None and looks_like_svmlight(text.head)
         self.format: str = options.file_format or ("svmlight" if has_pairs else "csv")
         if has_pairs and self.format == "csv":
@@ -117,20 +117,20 @@ class DataFile:
         self._is_read = False
         self._spool: Spool[Any] | None = None
 
-    def _pieces(self) -> Iterator[Any]:
+    def _chunks(self) -> Iterator[Any]:
         if self._is_read:
             raise InputError("This DataFile has been read. Make a new one to read the file again.")
         self._is_read = True
-        return self._parser.pieces()
+        return self._parser.chunks()
 
     def read(self) -> Table:
         """All the rows."""
         if not isinstance(self._parser, CsvParser):
-            return self._parser.table(self._pieces())
+            return self._parser.table(self._chunks())
         self._parser.rows.expect_to_keep_all()
-        pieces = list(self._pieces())
-        self._parser.settle(pieces)
-        return self._parser.table(pieces)
+        chunks = list(self._chunks())
+        self._parser.settle(chunks)
+        return self._parser.table(chunks)
 
     def batches(self, mixed: bool = False) -> Iterator[Table]:
         """The rows, some at a time.
@@ -145,10 +145,10 @@ class DataFile:
 
     def _streamed(self) -> Iterator[list[Any]]:
         group, size = [], 0
-        for piece in self._pieces():
-            group.append(piece)
-            is_csv = isinstance(piece, Piece)
-            size += piece.size if is_csv else sum(part.itemsize * len(part) for part in piece)
+        for chunk in self._chunks():
+            group.append(chunk)
+            is_csv = isinstance(chunk, Chunk)
+            size += chunk.size if is_csv else sum(part.itemsize * len(part) for part in chunk)
             if size >= PREDICTION_BATCH:
                 yield group
                 group, size = [], 0
@@ -157,8 +157,8 @@ class DataFile:
 
     def _spooled(self, mixed: bool) -> Iterator[Iterator[Any]]:
         if self._spool is None:
-            self._text.block_size = SMALL_BLOCK  # small pieces mix well
-            spool = Spool(self._pieces())
+            self._text.block_size = SMALL_BLOCK  # small chunks mix well
+            spool = Spool(self._chunks())
             if isinstance(self._parser, CsvParser):
                 self._parser.settle(spool)
             self._spool = spool

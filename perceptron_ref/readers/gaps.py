@@ -11,14 +11,14 @@ from operator import add
 from ..data.cells import MISSING_TEXT, POINT, NumberStyle, clean, is_missing_number, is_number
 from ..data.schema import Column
 from ..support.errors import FileFormatError, Option, brief
+from .chunk import Chunk, rows_with
 from .layout import Layout
-from .pieces import Piece, rows_with
 
 MOST_RESPELLINGS = 100
 
 
 class Gaps:
-    """Checks the features of pieces. `is_known` means that a model gave the columns."""
+    """Checks the features of chunks. `is_known` means that a model gave the columns."""
 
     def __init__(
         self,
@@ -30,31 +30,36 @@ class Gaps:
         is_known: bool,
     ) -> None:
         self.layout, self.style, self.policy, self.is_known = layout, style, policy, is_known
-        self.literal, self.bulk = literal, layout.text.bulk
+        self.literal, self.backend = literal, layout.text.backend
         self.numeric = [column for column in columns if column.categories is None]
         self.categorical = [c for c in columns if c.categories is not None and not c.is_words]
         self.holes = [0] * len(self.numeric)
         self.dropped = self.missing_texts = self.unseen = 0
         self.respelled: dict[str, str] = {}
 
-    def checked(self, piece: Piece) -> Piece:
+    def checked(self, chunk: Chunk) -> Chunk:
         """Afterwards its odd cells are just the missing numbers that are to be filled in."""
-        piece = self._with_all_numbers(piece)
+        chunk = chunk.with_odd_parsed(self.style.parse)  # money, percentages and the like
+        for row, k, cell in (
+            () if all(map(is_missing_number, chunk.odd.cells)) else chunk.odd_cells()
+        ):
+            if not is_missing_number(cell):
+                raise self._not_a_number(k, chunk.lines[row], clean(cell))
         gone: list[int] = []
         faults: list[tuple[int, int, str]] = []  # the row, column and cell
         if self.policy == "drop":
-            gone += (row for row, _, _ in piece.odd_cells())
-        elif piece.odd_at:
-            holes = self.bulk.count_remainders(piece.odd_at, len(self.numeric))
+            gone += (row for row, _, _ in chunk.odd_cells())
+        elif chunk.odd_at:
+            holes = self.backend.count_remainders(chunk.odd_at, len(self.numeric))
             self.holes = list(map(add, self.holes, holes))
             lost = {
                 column.position
                 for column in compress(self.numeric, holes)
                 if self.policy == "error" or (self.is_known and column.fill is None)
             }
-            faults += (cell for cell in (piece.odd_cells() if lost else ()) if cell[1] in lost)
+            faults += (cell for cell in (chunk.odd_cells() if lost else ()) if cell[1] in lost)
         for column in self.categorical:
-            k, cells = column.position, piece.texts[column.position]
+            k, cells = column.position, chunk.texts[column.position]
             absent, unseen = self._marks(column, list(map(clean, cells.cells)))
             if self.policy == "drop":
                 gone += rows_with(cells, absent) + rows_with(cells, unseen)
@@ -62,14 +67,14 @@ class Gaps:
                 rows = [*compress(cells.firsts, absent), *compress(cells.firsts, unseen)]
                 faults += ((row, k, cells.cells[cells.codes[row]]) for row in rows)
             elif any(absent) or any(unseen):
-                counts = self.bulk.count_remainders(cells.codes, len(cells.cells))
+                counts = self.backend.count_remainders(cells.codes, len(cells.cells))
                 self.missing_texts += sum(compress(counts, absent))
                 self.unseen += sum(compress(counts, unseen))
         if faults:
             row, k, cell = min(faults)
-            raise self._refusal(k, piece.lines[row], clean(cell))
+            raise self._refusal(k, chunk.lines[row], clean(cell))
         self.dropped += len(set(gone))
-        return piece.without(gone)
+        return chunk.without(gone)
 
     def _marks(self, column: Column, values: list[str]) -> tuple[list[bool], list[bool]]:
         """Which of these different values are missing, and which are new to the model."""
@@ -88,20 +93,6 @@ class Gaps:
             ):
                 self.respelled[value] = categories[code or 0]
         return absent, [code is None and not gap for code, gap in zip(found, absent)]
-
-    def _with_all_numbers(self, piece: Piece) -> Piece:
-        """With money, percentages and the like in their places."""
-        if all(map(is_missing_number, piece.odd.cells)):
-            return piece
-        number_of, holes = {cell: self.style.parse(cell) for cell in piece.odd.cells}, []
-        for at, (row, k, cell) in zip(piece.odd_at, piece.odd_cells()):
-            if (number := number_of[cell]) is not None:
-                piece.put(at, number)
-            elif is_missing_number(cell):
-                holes.append((at, cell))
-            else:
-                raise self._not_a_number(k, piece.lines[row], clean(cell))
-        return piece.with_odd(holes)
 
     def _not_a_number(self, k: int, line: int, cell: str) -> FileFormatError:
         layout = self.layout
@@ -131,11 +122,11 @@ class Gaps:
         template = "{}. Correct it, or pass " + " or ".join(["{}"] * len(cures)) + "."
         return self.layout.error(k, line, template, problem, *cures)
 
-    def means(self, pieces: Iterable[Piece], count: int) -> dict[int, float]:
+    def means(self, chunks: Iterable[Chunk], count: int) -> dict[int, float]:
         """Of each column of numbers, by its position."""
         sums, means = array("d", (0,)) * len(self.numeric), {}
-        for piece in pieces:
-            piece.add_to(sums, self.bulk)
+        for chunk in chunks:
+            chunk.add_to(sums, self.backend)
         for j, (name, k, *_) in enumerate(self.numeric):
             if self.holes[j] < count and isfinite(sums[j]):
                 means[k] = sums[j] / (count - self.holes[j])
@@ -144,7 +135,7 @@ class Gaps:
                 raise self.layout.error(k, 0, problem, Option("ignore", name))
         # A rounded mean would give a constant column a spread, for scaling to blow up.
         for _, k, *_ in compress(self.numeric, self.holes):
-            numbers = filterfalse(isnan, chain.from_iterable(p.numbers_of(k) for p in pieces))
+            numbers = filterfalse(isnan, chain.from_iterable(p.numbers_of(k) for p in chunks))
             first = next(numbers)
             if all(map(first.__eq__, numbers)):
                 means[k] = first

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from ..data.cells import COMMA, POINT, folded
 from ..support.errors import FileFormatError, Message, Option
 from .cell_values import are_dates
+from .chunk import Chunk
 from .evidence import Tally, rows_per_value, tallies, text_columns
 from .layout import LABEL_WORDS, LAST_NAMES, Layout
 from .options import Options
-from .pieces import Piece
 
 FEW_CLASSES = 10  # more need rows to spare, and as numbers must count from about 0
 MOST_CLASSES_ELSEWHERE = 200
@@ -18,13 +18,13 @@ MOST_LISTED = 8
 
 
 def choose_label(
-    layout: Layout, pieces: Iterable[Piece], last: int, others: list[int], options: Options
+    layout: Layout, chunks: Iterable[Chunk], last: int, others: list[int], options: Options
 ) -> tuple[int, Message | None]:
     """The last column or the only other that can be, with a note why. In doubt, it asks."""
-    tally = tallies(pieces, [last])[last]
+    tally = tallies(chunks, [last])[last]
     flaw = _flaw(tally) or (
         "is nearly all different"
-        if len(tally.values) > FEW_CLASSES and rows_per_value(pieces, last, tally) < 2
+        if len(tally.values) > FEW_CLASSES and rows_per_value(chunks, last, tally) < 2
         else None
     )
     name = folded(layout.names[last])
@@ -40,7 +40,7 @@ def choose_label(
     elif not doubt:
         # Two values under a name of their own are most likely a yes and a no to be predicted.
         is_answer, is_numeric = bool(name) and len(tally.values) <= 2, bool(_numbers(tally))
-        texts = list(text_columns(pieces, others)) if is_numeric and not is_answer else []
+        texts = list(text_columns(chunks, others)) if is_numeric and not is_answer else []
         telling = {"label", "target"} | (
             set() if is_answer else LABEL_WORDS if is_numeric else {"class"}
         )
@@ -49,14 +49,14 @@ def choose_label(
         )
         doubt = "could be it, but another looks as likely"
     few = (k for k in others if doubt and len(set(layout.sampled(k))) <= MOST_CLASSES_ELSEWHERE)
-    found = tallies(pieces, few, MOST_CLASSES_ELSEWHERE)
+    found = tallies(chunks, few, MOST_CLASSES_ELSEWHERE)
     rivals = {k: tally for k, tally in found.items() if _is_candidate(tally)}
     if flaw and len(rivals) == 1:
         (k,) = rivals
         note = "the label is {}, since the last column {}; {} chooses another"
         return k, Message(note, layout.place(k), flaw, Option("label"))
     if rivals or (flaw and not _flaw(tally) and not tally.is_cut):
-        is_possible = len(tally.values) > 1 and not (flaw and (rivals or _flaw(tally)))
+        is_possible = not flaw or not (rivals or _flaw(tally))
         raise _question(layout, str(doubt), {**({last: tally} if is_possible else {}), **rivals})
     return last, None
 

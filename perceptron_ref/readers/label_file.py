@@ -7,20 +7,20 @@ from itertools import chain, islice
 
 from ..data.cells import folded, is_number
 from ..data.coded import coded
+from .chunk import Chunk
 from .dialect import Dialect
 from .layout import LABEL_WORDS, LAST_NAMES, Layout
-from .pieces import Piece
 from .text_file import TextFile
 
 
-def with_labels(layout: Layout, pieces: Iterable[Piece], text: TextFile) -> Iterator[Piece]:
-    """The pieces with the labels as one more column."""
+def with_labels(layout: Layout, chunks: Iterable[Chunk], text: TextFile) -> Iterator[Chunk]:
+    """The chunks with the labels as one more column."""
     labels, rows, count = _labels(text, layout), 0, 0
-    for piece in pieces:
-        cells = list(islice(labels, len(piece.lines)))
-        rows, count = rows + len(piece.lines), count + len(cells)
+    for chunk in chunks:
+        cells = list(islice(labels, len(chunk.lines)))
+        rows, count = rows + len(chunk.lines), count + len(cells)
         if rows == count:
-            yield piece._replace(texts={**piece.texts, len(layout.names): coded(cells)})
+            yield chunk._replace(texts={**chunk.texts, len(layout.names): coded(cells)})
     count += sum(1 for _ in labels)
     if count != rows:
         raise text.error(

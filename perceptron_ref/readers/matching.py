@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..data.cells import MISSING_TEXT, Spellings, folded
 from ..data.schema import Column, Schema
 from ..support.errors import Message, Option, brief
-from .categories import spelled
+from .label_column import spelled
 from .layout import Layout
 from .options import Options
 

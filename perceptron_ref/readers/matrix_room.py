@@ -14,7 +14,7 @@ LEAST_NUMBERS = 2**19
 
 
 class MatrixRoom:
-    """Has `width` numbers for each line of the file. A piece's stand at its first line."""
+    """Has `width` numbers for each line of the file. A chunk's stand at its first line."""
 
     def __init__(self, lines: int = 0, width: int = 0) -> None:
         self._width = width

@@ -1,4 +1,4 @@
-"""A list of the pieces of a file, which is kept in a temporary file."""
+"""A list of the chunks of a file, which is kept in a temporary file."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    def __init__(self, pieces: Iterable[T]) -> None:
+    def __init__(self, chunks: Iterable[T]) -> None:
         import pickle
         import tempfile
         import weakref
@@ -18,12 +18,12 @@ class Spool(Generic[T]):
         self._dump, self._load = pickle.dump, pickle.load
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._offsets = array("q", map(self._written, pieces))
+        self._offsets = array("q", map(self._written, chunks))
         self.size = self._file.tell()
 
-    def _written(self, piece: T) -> int:
+    def _written(self, chunk: T) -> int:
         offset = self._file.seek(0, 2)
-        self._dump(piece, self._file)
+        self._dump(chunk, self._file)
         return offset
 
     def __len__(self) -> int:
@@ -33,8 +33,8 @@ class Spool(Generic[T]):
         self._file.seek(self._offsets[k])
         return self._load(self._file)  # type: ignore[no-any-return]
 
-    def __setitem__(self, k: int, piece: T) -> None:
-        self._offsets[k] = self._written(piece)
+    def __setitem__(self, k: int, chunk: T) -> None:
+        self._offsets[k] = self._written(chunk)
 
     def __iter__(self) -> Iterator[T]:
         return map(self.__getitem__, range(len(self)))

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import accumulate, chain, compress, repeat
 from typing import Any
 
-from ..backends.bulk import Pairs
+from ..backends.text import Pairs
 from ..data.cells import PLAIN
 from ..data.coded import Coded, coded
 from ..data.matrix import Matrix
@@ -18,11 +18,11 @@ from ..data.schema import Schema
 from ..support.buffers import view
 from ..support.errors import FileFormatError, Message, Option, brief
 from ..support.limits import MAX_COLUMNS
-from .ahead import ahead
-from .categories import LabelColumn
+from .label_column import LabelColumn
 from .options import Options
 from .table import Table
 from .text_file import Lines, TextFile
+from .threaded_map import threaded_map
 
 PAIR = "[0-9]{1,18}:[!-9;-~]+"  # the value is any printable ASCII but a colon
 LINE = rf"([^\s:]+(?!\S))?(?:\s*qid:\d+(?!\S))?((?:(?:^|\s+){PAIR})?(?:[ \t]+{PAIR})*)"
@@ -45,7 +45,7 @@ def looks_like_svmlight(head: str) -> bool:
 
 
 class SvmlightParser:
-    """A piece holds `kept`, the values, the labels' codes, the indices and the rows' lengths."""
+    """A chunk holds `kept`, the values, the labels' codes, the indices and the rows' lengths."""
 
     def __init__(
         self, text: TextFile, options: Options, schema: Schema | None, classes: Sequence[object]
@@ -65,14 +65,14 @@ class SvmlightParser:
         self.lowest, self.highest, self.highest_block = 1, 0, Lines(b"", 1, 0)
         self.count = self.pairs = self.unwanted = self.unseen = 0
 
-    def pieces(self) -> Iterator[list[array[Any]]]:
-        bulk = self.text.bulk
+    def chunks(self) -> Iterator[list[array[Any]]]:
+        backend = self.text.backend
         blocks = self.text.byte_blocks()
-        for block, pairs in ahead(
-            lambda b: bulk.split_svmlight(b.data, b.lines), blocks, bulk.threads
+        for block, pairs in threaded_map(
+            lambda b: backend.split_svmlight(b.data, b.lines), blocks, backend.threads
         ):
             is_usable = pairs and pairs.highest < MAX_COLUMNS and (pairs.lowest or self.allows_zero)
-            yield self._piece(pairs if pairs and is_usable else self._split(block), block)
+            yield self._chunk(pairs if pairs and is_usable else self._split(block), block)
         if self.labels:
             self.labels.check_all_found()
         if not self.count:
@@ -155,12 +155,12 @@ class SvmlightParser:
             line,
         )
 
-    def _piece(self, pairs: Pairs, block: Lines) -> list[array[Any]]:
+    def _chunk(self, pairs: Pairs, block: Lines) -> list[array[Any]]:
         kept, codes = array("B", (1,)) * len(pairs.lengths), array("i")
         if self.labels:
             lines = [block.first_line + line for line in pairs.labels.firsts]
             table = self._label_codes(self.labels, pairs.labels.cells, lines)
-            codes = self.text.bulk.recoded(pairs.labels.codes, table)
+            codes = self.text.backend.recoded(pairs.labels.codes, table)
             if UNWANTED in table:
                 kept = array("B", map(UNWANTED.__ne__, codes))
                 codes, pairs = array("i", compress(codes, kept)), _only_rows(pairs, kept)
@@ -186,11 +186,11 @@ class SvmlightParser:
         codes = iter(column.encode(labels, lines))
         return [next(codes) if stay else UNWANTED for stay in stays]
 
-    def table(self, pieces: Iterable[list[array[Any]]]) -> Table:
-        kept, values, codes, indices, lengths = self.text.bulk.joined(pieces)
+    def table(self, chunks: Iterable[list[array[Any]]]) -> Table:
+        kept, values, codes, indices, lengths = self.text.backend.joined(chunks)
         first = self.lowest if self.first_index is None else self.first_index
         if first:
-            self.text.bulk.shift(indices, -first)
+            self.text.backend.shift(indices, -first)
         starts = array("q", accumulate(lengths, initial=0))
         rows = Rows(values, len(lengths), max(self.highest + 1 - first, 0), starts, indices)
         spellings = self.labels.odd_spellings() if self.labels else ()
@@ -199,7 +199,7 @@ class SvmlightParser:
             "row(s) of other classes left out": self.unwanted,
             "value(s) at the index 0 left out, which training never saw": self.unseen,
         }
-        y = self.text.bulk.looked_up(codes, self.labels.values) if self.labels else None
+        y = self.text.backend.looked_up(codes, self.labels.values) if self.labels else None
         return Table.of(Matrix(rows, schema), y, array("B", bytes(view(kept))), {}, [], counted)
 
 

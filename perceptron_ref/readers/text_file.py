@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import chain
 from typing import IO, Any, NamedTuple, Union
 
-from ..backends.bulk import Bulk
+from ..backends.text import TextBackend
 from ..support.errors import FileFormatError, InputError, InputTypeError, Message, Option, brief
 from ..support.limits import MAX_LINE
 from ..support.progress import Progress
@@ -35,7 +35,7 @@ class TextFile:
     """Can be read once. `head` is its beginning, from which the layout is worked out."""
 
     def __init__(
-        self, source: Source, encoding: str, verbose: bool, bulk: Bulk | None = None
+        self, source: Source, encoding: str, verbose: bool, backend: TextBackend | None = None
     ) -> None:
         self.is_path = isinstance(source, (str, os.PathLike))
         if not self.is_path and not hasattr(source, "read"):
@@ -49,7 +49,7 @@ class TextFile:
                 "{} is no text encoding. Try {} or {}.", brief(encoding), *examples
             ) from None
         self.name = str(source if self.is_path else getattr(source, "name", "the input"))
-        self.encoding, self.bulk = encoding, bulk or Bulk()
+        self.encoding, self.backend = encoding, backend or TextBackend()
         self.size = 0  # in bytes, if it is known
         self.block_size, self._lines_read = SMALL_BLOCK, 0
         self._rest = self._blocks(source, verbose)
@@ -111,7 +111,7 @@ class TextFile:
                 file = io.TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
                 stack.callback(lambda: file.closed or file.detach())  # it is not ours to close
             for data in self._whole_lines(file, bool(unpacker)):
-                block = Lines(data, self._lines_read + 1, self.bulk.count_lines(data))
+                block = Lines(data, self._lines_read + 1, self.backend.count_lines(data))
                 self._lines_read += block.lines
                 if progress.is_due():
                     progress.show(f"Reading line {self._lines_read:,}")

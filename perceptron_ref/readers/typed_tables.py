@@ -43,7 +43,7 @@ def is_typed(text: TextFile, decimal: str | None) -> bool:
     above = lines[: len(lines) - len(rows)]
     if not rows or len(above) > 2 or lines[len(above) :] != rows:
         return False
-    if all(re.match(rf"\s*{OPENING}", re.sub(CAPTION, "", row)) for row in rows):
+    if all(re.match(rf"\s*{OPENING}(?![$€£¥₹])", re.sub(CAPTION, "", row)) for row in rows):
         return True
     (pattern, *others), body = set(map(_pattern, rows)), "\n".join(rows)
     if others or '"' in body or "=" in re.sub(ARROW, "", body):

@@ -46,7 +46,10 @@ def _glance(examples: Examples, index: int = 0) -> Glance:
 
 
 def _survey(
-    settings: Settings, glances: Iterable[Glance], summary: Callable[[Fitted, View], Floats]
+    settings: Settings,
+    glances: Iterable[Glance],
+    summary: Callable[[Fitted, View], Floats],
+    classes: Any = None,
 ) -> tuple[Fitted, int]:
     """A blank model for all the batches, and their rows. `summary` gets the model's columns."""
     _refuse_what_needs_one_place(settings)
@@ -67,7 +70,8 @@ def _survey(
     backend = choose_backend(settings.backend, settings.exact)
     outline = Examples(settings, backend, data, data.rows, labels, None)
     census = Census(total, lambda: counts, summary, lambda: counts)
-    return blank_model(outline, labels.classes, census), total
+    known = labels if classes is None else read_labels(classes, None, "classes")
+    return blank_model(outline, known.classes, census), total
 
 
 def _refuse_what_needs_one_place(settings: Settings) -> None:
@@ -115,7 +119,7 @@ def _train(
 
 
 def fit_stream(
-    settings: Settings, batches_of_pass: Callable[[], Iterable[tuple[Any, Any]]]
+    settings: Settings, batches_of_pass: Callable[[], Iterable[tuple[Any, Any]]], classes: Any
 ) -> Fitted:
     if not callable(batches_of_pass):
         raise InputError("fit_stream needs a function that gives the (X, y) batches of one pass.")
@@ -140,7 +144,7 @@ def fit_stream(
             )
         return updates
 
-    model, total = _survey(settings, map(_glance, examples_of_pass(None)), summary)
+    model, total = _survey(settings, map(_glance, examples_of_pass(None)), summary, classes)
     _train(settings, model, total, one_pass)
     if model.is_rebalanced:
         cut_at_fewest_errors(model, ranking_of(model, examples_of_pass(model)))

@@ -1,4 +1,4 @@
-"""The twin of bulk.py, and the shortcuts past the csv module, float and repr."""
+"""The twin of backends/text.py, and the shortcuts past the csv module, float and repr."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any
 
 from ...data.coded import Coded
 from ...support.buffers import Buffer, Floats, Ints, copied
-from ..bulk import Bulk, CsvCells, CsvForm, Item, LineForm, Mixed, Pairs
+from ..text import CsvCells, CsvForm, Item, LineForm, Mixed, Pairs, TextBackend
 from .bridge import ffi, lib, pointer
 from .text_joiner import Joiner
 from .threads import thread_count
@@ -99,7 +99,7 @@ class _Block:
         return [Coded(cells[part], firsts[part], own) for part, own in zip(parts, codes)]
 
 
-class CBulk(Bulk):
+class CTextBackend(TextBackend):
     has_shortcuts = True
 
     def __init__(self, threads: int) -> None:
@@ -260,10 +260,10 @@ class CBulk(Bulk):
     def shift(self, indices: Ints, step: int) -> None:
         lib.pr_shift(pointer(indices), len(indices), step)
 
-    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
+    def joined(self, chunks: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
         whole: list[Joiner] = []
-        for piece in pieces:
-            for part, more in zip(whole, piece):
+        for chunk in chunks:
+            for part, more in zip(whole, chunk):
                 part.extend(more)
-            whole = whole or list(map(Joiner, piece))
+            whole = whole or list(map(Joiner, chunk))
         return [part.finished() for part in whole]

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, compress
 from math import isnan, nan
 from typing import NamedTuple
 
-from ..backends.bulk import Bulk
+from ..backends.text import TextBackend
 from ..data.coded import Coded, coded
 from ..support.buffers import Floats, view
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """Cells before they are judged. How a column is held here says nothing about its role."""
 
     lines: Sequence[int]  # of each row
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
     odd: Coded  # and their cells
     texts: dict[int, Coded]  # the other columns
     kept: bytes = b""  # once rows are dropped, a 0 or 1 for each that there was
-    places: Sequence[int] = ()  # of the numbers of a SparsePiece
+    places: Sequence[int] = ()  # of the numbers of a SparseChunk
 
     def odd_cells(self) -> Iterator[tuple[int, int, str]]:
         """The row, column and text of each cell that `numbers` lacks."""
@@ -53,30 +53,30 @@ class Piece(NamedTuple):
         spelled = [c if isinstance(c, str) else repr(c).removesuffix(".0") for c in found.cells]
         return found._replace(cells=spelled)
 
-    def holding(self, slots: dict[int, int], textual: Iterable[int], bulk: Bulk) -> Piece:
-        """With just these columns as numbers, and just these as text. It uses this piece up."""
+    def holding(self, slots: dict[int, int], textual: Iterable[int], backend: TextBackend) -> Chunk:
+        """With just these columns as numbers, and just these as text. It uses this chunk up."""
         texts = {k: self.column(k) for k in textual}
         if list(slots) == list(self.slots):
             return self if list(texts) == list(self.texts) else self._replace(texts=texts)
-        piece, width = (
-            self._with_columns(slots, bulk)._replace(slots=slots, texts=texts),
+        chunk, width = (
+            self._with_columns(slots, backend)._replace(slots=slots, texts=texts),
             len(slots),
         )
-        holes = dict(zip(self.slots, bulk.count_remainders(self.odd_at, len(self.slots))))
+        holes = dict(zip(self.slots, backend.count_remainders(self.odd_at, len(self.slots))))
         stay_in_order = [k for k in self.slots if k in slots] == list(slots)
         if stay_in_order and not any(holes[k] for k in holes if k not in slots) and not self.places:
-            return piece._replace(
-                odd_at=bulk.find_holes(piece.numbers) if self.odd_at else self.odd_at
+            return chunk._replace(
+                odd_at=backend.find_holes(chunk.numbers) if self.odd_at else self.odd_at
             )
         odd = [(row * width + slots[k], cell) for row, k, cell in self.odd_cells() if k in slots]
         for k in self.texts.keys() & slots:
             cells, _, codes = self.texts[k]
-            rows = bulk.find_holes(self.numbers_of(k))
+            rows = backend.find_holes(self.numbers_of(k))
             odd += ((row * width + slots[k], cells[codes[row]]) for row in rows)
-        return piece.with_odd(sorted(odd))
+        return chunk._with_odd(sorted(odd))
 
-    def without(self, gone: Sequence[int]) -> Piece:
-        """Without these rows. It uses this piece up."""
+    def without(self, gone: Sequence[int]) -> Chunk:
+        """Without these rows. It uses this chunk up."""
         if not gone:
             return self
         width, count = len(self.slots), len(self.lines)
@@ -96,41 +96,53 @@ class Piece(NamedTuple):
         remaining = iter(stays)
         kept = bytes(old and next(remaining) for old in self.kept) if self.kept else bytes(stays)
         lines = array("q", compress(self.lines, stays))
-        return self._with_rows(stays)._replace(lines=lines, texts=texts, kept=kept).with_odd(odd)
+        return self._with_rows(stays)._replace(lines=lines, texts=texts, kept=kept)._with_odd(odd)
 
-    def _with_columns(self, slots: dict[int, int], bulk: Bulk) -> Piece:
+    def _with_columns(self, slots: dict[int, int], backend: TextBackend) -> Chunk:
         if self.slots:
             picked = [self.slots.get(k, 0) for k in slots]
-            numbers = bulk.picked_columns(self.numbers, len(self.slots), picked)
+            numbers = backend.picked_columns(self.numbers, len(self.slots), picked)
         else:
             numbers = array("d", (0.0,)) * (len(self.lines) * len(slots))
         for k in self.texts.keys() & slots:
             numbers[slots[k] :: len(slots)] = array("d", self.numbers_of(k))
         return self.with_numbers(numbers, self.numbers)
 
-    def _with_rows(self, stays: bytearray) -> Piece:
+    def _with_rows(self, stays: bytearray) -> Chunk:
         old, width, numbers = view(self.numbers), len(self.slots), array("d")
         for run in re.finditer(b"\1+", stays):
             numbers.frombytes(old[run.start() * width : run.end() * width].tobytes())
         return self.with_numbers(numbers, self.numbers)
 
-    def with_numbers(self, numbers: Floats, room: Floats | None) -> Piece:
+    def with_numbers(self, numbers: Floats, room: Floats | None) -> Chunk:
         """They go into `room`, if that is part of a MatrixRoom and large enough."""
         if isinstance(room, memoryview) and len(numbers) <= len(room):
             room[: len(numbers)] = view(numbers)
             numbers = room[: len(numbers)]
         return self._replace(numbers=numbers)
 
-    def put(self, at: int, number: float) -> None:
+    def with_odd_parsed(self, parse: Callable[[str], float | None]) -> Chunk:
+        """With numbers in place of the odd cells that `parse` can read."""
+        numbers, still_odd = list(map(parse, self.odd.cells)), []
+        if numbers.count(None) == len(numbers):
+            return self
+        for at, code in zip(self.odd_at, self.odd.codes):
+            if (number := numbers[code]) is None:
+                still_odd.append((at, self.odd.cells[code]))
+            else:
+                self._put(at, number)
+        return self._with_odd(still_odd)
+
+    def _put(self, at: int, number: float) -> None:
         self.numbers[at] = number
 
-    def add_to(self, sums: array[float], bulk: Bulk) -> None:
-        bulk.add_columns(sums, self.numbers)
+    def add_to(self, sums: array[float], backend: TextBackend) -> None:
+        backend.add_columns(sums, self.numbers)
 
-    def fill_holes(self, fills: Sequence[float], bulk: Bulk) -> None:
-        bulk.fill_holes(self.numbers, self.odd_at, fills)
+    def fill_holes(self, fills: Sequence[float], backend: TextBackend) -> None:
+        backend.fill_holes(self.numbers, self.odd_at, fills)
 
-    def with_odd(self, odd: list[tuple[int, str]]) -> Piece:
+    def _with_odd(self, odd: list[tuple[int, str]]) -> Chunk:
         odd_at = array(self.odd_at.typecode, [at for at, _ in odd])
         return self._replace(odd_at=odd_at, odd=coded([cell for _, cell in odd]))
 

@@ -34,7 +34,7 @@ class _Task(Generic[Item, Result]):
         return self.results[0] if self.results else self.job(self.item)
 
 
-def ahead(
+def threaded_map(
     job: Callable[[Item], Result], items: Iterator[Item], threads: int
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with its result, in order, and each error in its turn. A job may run twice.

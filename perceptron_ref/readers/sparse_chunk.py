@@ -1,4 +1,4 @@
-"""A piece that holds only the numbers that its rows list, each with its place."""
+"""A chunk that holds only the numbers that its rows list, each with its place."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, count
 from math import isnan
 
-from ..backends.bulk import Bulk
+from ..backends.text import TextBackend
 from ..support.buffers import Floats
-from .pieces import Piece
+from .chunk import Chunk
 
 
-class SparsePiece(Piece):
+class SparseChunk(Chunk):
     def numbers_of(self, k: int) -> Floats:
         if k not in self.slots:
             return super().numbers_of(k)
@@ -24,7 +24,7 @@ class SparsePiece(Piece):
                 numbers[row] = self.numbers[index]
         return numbers
 
-    def _with_columns(self, slots: dict[int, int], bulk: Bulk) -> Piece:
+    def _with_columns(self, slots: dict[int, int], backend: TextBackend) -> Chunk:
         new, old, width = list(map(slots.get, self.slots)), len(self.slots), len(slots)
         entries = [
             (at // old * width + slot, number)
@@ -35,7 +35,7 @@ class SparsePiece(Piece):
             entries += zip(count(slots[k], width), self.numbers_of(k))
         return self._with_entries(sorted(entries))
 
-    def _with_rows(self, stays: bytearray) -> Piece:
+    def _with_rows(self, stays: bytearray) -> Chunk:
         new_row, width = list(accumulate(stays, initial=0)), len(self.slots)
         return self._with_entries(
             (new_row[at // width] * width + at % width, number)
@@ -43,21 +43,21 @@ class SparsePiece(Piece):
             if stays[at // width]
         )
 
-    def _with_entries(self, entries: Iterable[tuple[int, float]]) -> Piece:
+    def _with_entries(self, entries: Iterable[tuple[int, float]]) -> Chunk:
         places, numbers = array("q"), array("d")
         for at, number in entries:
             places.append(at)
             numbers.append(number)
         return self._replace(places=places, numbers=numbers)
 
-    def put(self, at: int, number: float) -> None:
+    def _put(self, at: int, number: float) -> None:
         self.numbers[bisect_left(self.places, at)] = number
 
-    def add_to(self, sums: array[float], bulk: Bulk) -> None:
+    def add_to(self, sums: array[float], backend: TextBackend) -> None:
         for at, number in zip(self.places, self.numbers):
             if not isnan(number):
                 sums[at % len(sums)] += number
 
-    def fill_holes(self, fills: Sequence[float], bulk: Bulk) -> None:
+    def fill_holes(self, fills: Sequence[float], backend: TextBackend) -> None:
         for at in self.odd_at:
-            self.put(at, fills[at % len(fills)])
+            self._put(at, fills[at % len(fills)])

@@ -64,7 +64,7 @@ class LineForm(NamedTuple):
     closing: str = "\n"
 
 
-class Bulk:
+class TextBackend:
     """The plain definitions."""
 
     has_shortcuts = False
@@ -107,7 +107,7 @@ class Bulk:
         return out
 
     def add_columns(self, sums: array[float], numbers: Floats) -> None:
-        """Adds all but NaN, from the top, so that the size of the pieces changes no bit."""
+        """Adds all but NaN, from the top, so that the size of the chunks changes no bit."""
         for j, total in enumerate(sums):
             sums[j] = reduce(add, filterfalse(isnan, numbers[j :: len(sums)]), total)
 
@@ -140,11 +140,11 @@ class Bulk:
             part = slice(start, start + 2**16)
             indices[part] = array("i", [index + step for index in indices[part]])
 
-    def joined(self, pieces: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
-        """The first parts of all pieces end to end, then the second parts, and so on."""
+    def joined(self, chunks: Iterable[Sequence[array[Any]]]) -> list[Buffer[Any]]:
+        """The first parts of all chunks end to end, then the second parts, and so on."""
         whole: list[array[Any]] = []
-        for piece in pieces:
-            for part, more in zip(whole, piece):
+        for chunk in chunks:
+            for part, more in zip(whole, chunk):
                 part.extend(more)
-            whole = whole or list(piece)
+            whole = whole or list(chunk)
         return [*whole]
