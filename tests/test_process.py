@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -80,7 +81,7 @@ def press_ctrl_c():
 )
 def test_an_interrupt_ends_an_endless_fit_and_changes_nothing(backend, estimator, options):
     model = estimator(backend=backend, max_iter=10**12, **options).fit(*datasets.gate("and"))
-    before, threads = fitted_bits(model), threading.active_count()
+    before, threads = fitted_bits(model), set(threading.enumerate())
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     X, y = make("normal", 300, 6, 8)
     ctrl_c = threading.Timer(0.1, press_ctrl_c)
@@ -89,7 +90,11 @@ def test_an_interrupt_ends_an_endless_fit_and_changes_nothing(backend, estimator
         model.fit(X, y)
     ctrl_c.join()
     signal.signal(signal.SIGINT, previous)
-    assert (fitted_bits(model), threading.active_count()) == (before, threads)
+    # Ctrl-C can cut short the wait for a helper, which then ends by itself.
+    deadline = time.monotonic() + 10
+    while (left := set(threading.enumerate()) - threads) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert (fitted_bits(model), left) == (before, set())
 
 
 def test_errors_can_be_collected_as_garbage(write):
