@@ -24,77 +24,80 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
 #define SPAN const pr_rows *rows, int64_t start, int64_t stop
 
 /* X(result, the word "return" unless the result is void, name, parameters, arguments) */
-#define ENTRY_POINTS(X)                                                                           \
-    X(int64_t, return, first_nonfinite, (const void *values, int type, int64_t count),            \
-      (values, type, count))                                                                      \
-    X(int64_t, return, rows_space, (const pr_rows *rows), (rows))                                 \
-    X(void, , transform, (SPAN, double *out, void *space), (rows, start, stop, out, space))       \
-    X(void, , scale_sparse, (SPAN, double *out), (rows, start, stop, out))                        \
-    X(void, , summarize, (SPAN, double *summary, void *space),                                    \
-      (rows, start, stop, summary, space))                                                        \
-    X(uint64_t, return, shuffle, (int32_t * order, int64_t length, uint64_t random),              \
-      (order, length, random))                                                                    \
-    X(int64_t, return, narrow_bytes, (const pr_rows *rows), (rows))                               \
-    X(void, , narrow, (const pr_run *run, int64_t start, int64_t stop, void *space),              \
-      (run, start, stop, space))                                                                  \
-    X(int64_t, return, advance_space, (const pr_run *run), (run))                                 \
-    X(int64_t, return, advance,                                                                   \
-      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space),                       \
-      (run, max_visits, max_updates, space))                                                      \
-    X(void, , first_order, (int32_t * order, int64_t count, int64_t seed), (order, count, seed))  \
-    X(void, , next_order, (const int32_t *first, int32_t *order, int64_t count),                  \
-      (first, order, count))                                                                      \
-    X(void, , skip_rows,                                                                          \
-      (const int32_t *order, int64_t count, const uint8_t *skipped, int32_t *out),                \
-      (order, count, skipped, out))                                                               \
-    X(void, , measure_weights, (const pr_run *run, pr_penalty *state), (run, state))              \
-    X(void, , fold_scale, (const pr_run *run, pr_penalty *state), (run, state))                   \
-    X(int64_t, return, advance_with_penalty,                                                      \
-      (pr_run * run, pr_penalty * state, int64_t stop, void *space), (run, state, stop, space))   \
-    X(void, , copy_vectors,                                                                       \
-      (const double *from, int64_t from_stride, double *to, int64_t to_stride, int64_t width,     \
-       int64_t vectors),                                                                          \
-      (from, from_stride, to, to_stride, width, vectors))                                         \
-    X(void, , average,                                                                            \
-      (const double *last, const double *lag, int64_t count, double visits, double *out),         \
-      (last, lag, count, visits, out))                                                            \
-    X(int64_t, return, score_space, (const pr_rows *rows, const pr_model *model), (rows, model))  \
-    X(void, , scores, (SPAN, const pr_model *model, double *out, void *space),                    \
-      (rows, start, stop, model, out, space))                                                     \
-    X(int64_t, return, predict, (SPAN, const pr_model *model, int32_t *out, void *space),         \
-      (rows, start, stop, model, out, space))                                                     \
-    X(int64_t, return, count_errors,                                                              \
-      (const pr_run *run, int64_t start, int64_t stop, const pr_model *model, double limit,       \
-       double *errors, void *space),                                                              \
-      (run, start, stop, model, limit, errors, space))                                            \
-    X(int64_t, return, contend,                                                                   \
-      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space, pr_pocket *pocket),    \
-      (run, max_visits, max_updates, space, pocket))                                              \
-    X(int64_t, return, vote_space, (const pr_rows *rows, int64_t count, const pr_ballot *ballot), \
-      (rows, count, ballot))                                                                      \
-    X(void, , vote,                                                                               \
-      (SPAN, const pr_ballot *ballot, int64_t first, int64_t last, double *out, void *space),     \
-      (rows, start, stop, ballot, first, last, out, space))                                       \
-    X(void, , winners,                                                                            \
-      (const double *tallies, int64_t count, int64_t vectors, int tie_is_high, int32_t *out),     \
-      (tallies, count, vectors, tie_is_high, out))                                                \
-    X(int64_t, return, panel_bytes, (const pr_rows *rows, int64_t vectors), (rows, vectors))      \
-    X(void, , pack_support, (const pr_kernel *kernel, int64_t start, int64_t stop, void *space),  \
-      (kernel, start, stop, space))                                                               \
-    X(void, , look_ahead, (const pr_run *run, int64_t panel, void *space), (run, panel, space))   \
-    X(void, , similarities, (SPAN, const pr_kernel *kernel, double *out, void *space),            \
-      (rows, start, stop, kernel, out, space))                                                    \
-    X(int64_t, return, judge,                                                                     \
-      (const pr_run *run, int64_t start, int64_t stop, pr_log *log, void *space),                 \
-      (run, start, stop, log, space))                                                             \
-    X(void, , take_steps,                                                                         \
-      (pr_run * run, const pr_log *steps, int64_t first, int64_t last, void *space),              \
-      (run, steps, first, last, space))                                                           \
-    X(int, return, predict_row,                                                                   \
-      (const pr_rows *rows, const pr_model *model, const char *row, int64_t cells),               \
-      (rows, model, row, cells))                                                                  \
-    X(int, return, learn_row,                                                                     \
-      (pr_run * run, int64_t * visits, const char *row, int64_t cells, int32_t target),           \
+#define ENTRY_POINTS(X)                                                                            \
+    X(int64_t, return, first_nonfinite, (const void *values, int type, int64_t count),             \
+      (values, type, count))                                                                       \
+    X(int64_t, return, rows_space, (const pr_rows *rows), (rows))                                  \
+    X(void, , transform, (SPAN, double *out, void *space), (rows, start, stop, out, space))        \
+    X(void, , scale_sparse, (SPAN, double *out), (rows, start, stop, out))                         \
+    X(void, , summarize, (SPAN, double *summary, void *space),                                     \
+      (rows, start, stop, summary, space))                                                         \
+    X(uint64_t, return, shuffle, (int32_t * order, int64_t length, uint64_t random),               \
+      (order, length, random))                                                                     \
+    X(int64_t, return, narrow_bytes, (const pr_rows *rows), (rows))                                \
+    X(void, , narrow, (const pr_run *run, int64_t start, int64_t stop, void *space),               \
+      (run, start, stop, space))                                                                   \
+    X(int64_t, return, advance_space, (const pr_run *run), (run))                                  \
+    X(int64_t, return, advance,                                                                    \
+      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space),                        \
+      (run, max_visits, max_updates, space))                                                       \
+    X(void, , first_order, (int32_t * order, int64_t count, int64_t seed), (order, count, seed))   \
+    X(void, , next_order, (const int32_t *first, int32_t *order, int64_t count),                   \
+      (first, order, count))                                                                       \
+    X(void, , skip_rows,                                                                           \
+      (const int32_t *order, int64_t count, const uint8_t *skipped, int32_t *out),                 \
+      (order, count, skipped, out))                                                                \
+    X(void, , measure_weights, (const pr_run *run, pr_penalty *state), (run, state))               \
+    X(void, , fold_scale, (const pr_run *run, pr_penalty *state), (run, state))                    \
+    X(int64_t, return, advance_with_penalty,                                                       \
+      (pr_run * run, pr_penalty * state, int64_t stop, void *space), (run, state, stop, space))    \
+    X(void, , copy_vectors,                                                                        \
+      (const double *from, int64_t from_stride, double *to, int64_t to_stride, int64_t width,      \
+       int64_t vectors),                                                                           \
+      (from, from_stride, to, to_stride, width, vectors))                                          \
+    X(void, , average,                                                                             \
+      (const double *last, const double *lag, int64_t count, double visits, double *out),          \
+      (last, lag, count, visits, out))                                                             \
+    X(int64_t, return, score_space, (const pr_rows *rows, const pr_model *model), (rows, model))   \
+    X(void, , scores, (SPAN, const pr_model *model, double *out, void *space),                     \
+      (rows, start, stop, model, out, space))                                                      \
+    X(int64_t, return, predict, (SPAN, const pr_model *model, int32_t *out, void *space),          \
+      (rows, start, stop, model, out, space))                                                      \
+    X(int64_t, return, count_errors,                                                               \
+      (const pr_run *run, int64_t start, int64_t stop, const pr_model *model, double limit,        \
+       double *errors, void *space),                                                               \
+      (run, start, stop, model, limit, errors, space))                                             \
+    X(int64_t, return, contend,                                                                    \
+      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space, pr_pocket *pocket),     \
+      (run, max_visits, max_updates, space, pocket))                                               \
+    X(void, , count_pairs,                                                                         \
+      (const int32_t *first, const int32_t *second, int64_t count, int64_t size, int64_t *counts), \
+      (first, second, count, size, counts))                                                        \
+    X(int64_t, return, vote_space, (const pr_rows *rows, int64_t count, const pr_ballot *ballot),  \
+      (rows, count, ballot))                                                                       \
+    X(void, , vote,                                                                                \
+      (SPAN, const pr_ballot *ballot, int64_t first, int64_t last, double *out, void *space),      \
+      (rows, start, stop, ballot, first, last, out, space))                                        \
+    X(void, , winners,                                                                             \
+      (const double *tallies, int64_t count, int64_t vectors, int tie_is_high, int32_t *out),      \
+      (tallies, count, vectors, tie_is_high, out))                                                 \
+    X(int64_t, return, panel_bytes, (const pr_rows *rows, int64_t vectors), (rows, vectors))       \
+    X(void, , pack_support, (const pr_kernel *kernel, int64_t start, int64_t stop, void *space),   \
+      (kernel, start, stop, space))                                                                \
+    X(void, , look_ahead, (const pr_run *run, int64_t panel, void *space), (run, panel, space))    \
+    X(void, , similarities, (SPAN, const pr_kernel *kernel, double *out, void *space),             \
+      (rows, start, stop, kernel, out, space))                                                     \
+    X(int64_t, return, judge,                                                                      \
+      (const pr_run *run, int64_t start, int64_t stop, pr_log *log, void *space),                  \
+      (run, start, stop, log, space))                                                              \
+    X(void, , take_steps,                                                                          \
+      (pr_run * run, const pr_log *steps, int64_t first, int64_t last, void *space),               \
+      (run, steps, first, last, space))                                                            \
+    X(int, return, predict_row,                                                                    \
+      (const pr_rows *rows, const pr_model *model, const char *row, int64_t cells),                \
+      (rows, model, row, cells))                                                                   \
+    X(int, return, learn_row,                                                                      \
+      (pr_run * run, int64_t * visits, const char *row, int64_t cells, int32_t target),            \
       (run, visits, row, cells, target))
 
 #define AS_MEMBER(result, gives, name, parameters, arguments) result(*name) parameters;

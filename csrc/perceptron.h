@@ -202,6 +202,9 @@ void pr_vote(int path, const pr_rows *rows, int64_t start, int64_t stop, const p
              int64_t first, int64_t last, double *out, void *space);
 void pr_winners(int path, const double *tallies, int64_t count, int64_t vectors, int tie_is_high,
                 int32_t *out);
+/* Adds 1 to counts[(first[i] + 1) * (size + 1) + second[i] + 1], for codes from -1 to size - 1. */
+void pr_count_pairs(int path, const int32_t *first, const int32_t *second, int64_t count,
+                    int64_t size, int64_t *counts);
 
 /* Kernel perceptrons. Packing takes the space of pr_rows_space, looking ahead that of
  * pr_advance_space, and pr_similarities, which fills rows x support, that of pr_score_space. */

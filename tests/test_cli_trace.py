@@ -47,4 +47,4 @@ def test_separable(run):
 
 
 def test_separable_takes_two_classes(run):
-    assert "--classes A,B" in refusal(run, "separable iris.csv")
+    assert "--classes setosa,versicolor" in refusal(run, "separable iris.csv")

@@ -377,3 +377,13 @@ def test_a_seed_that_was_drawn_is_recorded(write, backend, source):
     assert fitted_bits(load("model.json").fit(X, y)) == fitted_bits(model)
     trace = model.trace(X, y)
     assert list(iter(trace)) == list(iter(trace))
+
+
+def test_many_rows_with_unseen_columns(backend):
+    model = Perceptron(backend=backend, scale="maxabs", keep="average").fit(
+        [{0: 2}, {3: 4}, {1: 1}], [0, 1, 2]
+    )
+    for column in (4, 40, 4000):
+        later = [{k % 4: k / 7, column: 1e300} for k in range(30)]
+        expected = model.decision_function([{k % 4: k / 7} for k in range(30)])
+        assert bits(model.decision_function(later)) == bits(expected)

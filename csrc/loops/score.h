@@ -201,3 +201,8 @@ static int64_t contend(pr_run *run, int64_t max_visits, int64_t max_updates, voi
     }
     return PR_FINE;
 }
+
+static void count_pairs(const int32_t *first, const int32_t *second, int64_t count, int64_t size,
+                        int64_t *counts) {
+    for (int64_t i = 0; i < count; i++) counts[(first[i] + 1) * (size + 1) + second[i] + 1]++;
+}

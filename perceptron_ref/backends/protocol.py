@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Protocol
 
@@ -69,6 +70,9 @@ class Backend(Protocol):
 
     def summarize(self, rows: Rows, summary: Floats) -> None:
         """Takes the rows into each feature's minimum, maximum, sum and sum of squares."""
+
+    def count_pairs(self, first: Ints, second: Ints, size: int) -> Counter[tuple[int, int]]:
+        """How often each pair of codes, from -1 to size - 1, stands in the same place."""
 
     def first_nonfinite(self, values: Floats) -> int | None: ...
 

@@ -177,15 +177,16 @@ class Estimator(SklearnApi):
                 f"y has labels such as {brief(labels.classes[0])}, but the model's classes are "
                 f"{brief(classes)}. Use the same type."
             )
-        weights = read_sample_weight(sample_weight, data.rows.count, exact=False)
-        hits = map(eq, predicted, labels.codes_among(classes))
+        backend, truth = predictor.backend, labels.codes_among(classes)
+        weights, _ = read_sample_weight(sample_weight, len(truth), False, backend)
         if weights is None:
-            return int(sum(hits)) / data.rows.count
+            pairs = backend.count_pairs(predicted, truth, len(classes))
+            return sum(count for (said, true), count in pairs.items() if said == true) / len(truth)
         largest = max(weights)
         if not largest:
             raise InputError("Every row has weight zero. Give some rows a positive weight.")
         shares = [weight / largest for weight in weights]  # so that the sums cannot overflow
-        return fsum(compress(shares, hits)) / fsum(shares)
+        return fsum(compress(shares, map(eq, predicted, truth))) / fsum(shares)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for `load`. An existing file is replaced whole or not at all."""

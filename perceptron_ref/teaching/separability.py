@@ -23,7 +23,7 @@ from ..data.labels import check_classes, read_labels
 from ..data.rows import Rows, densified
 from ..options import BACKENDS
 from ..support import checks
-from ..support.errors import InputError, brief
+from ..support.errors import InputError, Option, brief
 from ..support.limits import check_size
 from .wolfe import Vector, dot, nearest_point
 
@@ -105,8 +105,10 @@ def separability(
     check_classes(labels.classes)
     if len(labels.classes) > 2:
         raise InputError(
-            f"Separability is about two classes, but there are {brief(labels.classes)}. Keep the "
-            "rows of two, as with classes=A,B when reading a file."
+            "Separability is about two classes, but there are {}. Keep the rows of two, as with {} "
+            "when reading a file.",
+            brief(labels.classes),
+            Option("classes", ",".join(map(str, labels.classes[:2]))),
         )
     signs = [2 * code - 1 for code in labels.codes]
     points, unit = _integer_points(

@@ -37,12 +37,13 @@ class Glance(NamedTuple):
 
 
 def _glance(examples: Examples, index: int = 0) -> Glance:
-    rows, (classes, codes, dtype) = examples.rows, examples.labels
+    rows = examples.rows
     outline = Rows(
         numbers((), rows.is_exact), rows.count, rows.inputs, [] if rows.is_sparse else None
     )
-    counts = Counter({classes[code]: count for code, count in Counter(codes).items()})
-    return Glance(examples.data._replace(rows=outline), counts, dtype)
+    return Glance(
+        examples.data._replace(rows=outline), examples.label_counts(), examples.labels.dtype
+    )
 
 
 def _survey(

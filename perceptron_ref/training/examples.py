@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from array import array
+from collections import Counter
 from collections.abc import Mapping
 from itertools import compress
+from math import inf
 from typing import Any, NamedTuple
 
 from ..backends import Backend, choose_backend
@@ -28,6 +30,11 @@ class Examples(NamedTuple):
 
     def given_row(self, i: int) -> int:
         return i if self.present is None else self.present[i]
+
+    def label_counts(self) -> Counter[Any]:
+        classes, codes, _ = self.labels
+        pairs = self.backend.count_pairs(codes, codes, len(classes))
+        return Counter({classes[code]: count for (code, _), count in pairs.items()})
 
     def targets_among(self, classes: list[Any]) -> Ints:
         known = set(classes)
@@ -101,10 +108,10 @@ def read_examples(
     data = read_for(model, X, settings.exact)
     rows = data.rows
     labels = read_labels(y, rows.count)
-    weights = read_sample_weight(sample_weight, rows.count, settings.exact)
+    weights, lowest = read_sample_weight(sample_weight, rows.count, settings.exact, backend)
     by_class = settings.class_weight if isinstance(settings.class_weight, Mapping) else {}
     counts = [by_class.get(label, 1) != 0 for label in labels.classes]
-    if all(counts) and (weights is None or all(weights)):
+    if all(counts) and lowest:
         return Examples(settings, backend, data, rows, labels, weights)
 
     require_finite(rows, backend)  # training will not read the absent rows
@@ -119,9 +126,12 @@ def read_examples(
     return Examples(settings, backend, data, rows.picked(present), labels, weights, present)
 
 
-def read_sample_weight(given: Any, count: int, exact: bool) -> Floats | None:
+def read_sample_weight(
+    given: Any, count: int, exact: bool, backend: Backend
+) -> tuple[Floats | None, float]:
+    """The weights, and the lowest of them."""
     if given is None:
-        return None
+        return None, 1
     weights, shape = read_numbers("sample_weight", given, exact)
     if shape == ():
         weights = copied(weights) * count
@@ -130,10 +140,12 @@ def read_sample_weight(given: Any, count: int, exact: bool) -> Floats | None:
             f"sample_weight has the shape {shape}, but X has {count:,} row(s). "
             "Give one weight per row."
         )
-    if min(weights) < 0:
+    summary = numbers([inf, -inf, 0, 0], exact)
+    backend.summarize(Rows(weights, count, 1), summary)
+    if summary[0] < 0:
         row = next(i for i, weight in enumerate(weights) if weight < 0)
         raise InputError(f"sample_weight is negative ({weights[row]}) at row {row}. Use 0 or more.")
-    return weights
+    return weights, summary[0]
 
 
 def require_finite(rows: Rows, backend: Backend) -> None:

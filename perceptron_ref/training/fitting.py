@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from functools import partial
 from itertools import compress
 from operator import not_
@@ -50,12 +49,10 @@ class Training:
         ):
             require_finite(examples.data.rows, examples.backend)
         known = labels.classes if classes is None else read_labels(classes, None, "classes").classes
-
-        def label_counts() -> dict[Any, int]:
-            return {labels.classes[code]: count for code, count in Counter(labels.codes).items()}
-
         summary = partial(summary_of, examples)
-        census = Census(rows.count, label_counts, summary, partial(_label_weights, examples))
+        census = Census(
+            rows.count, examples.label_counts, summary, partial(_label_weights, examples)
+        )
         self.model = blank_model(examples, known, census)
         _set_start(self.model, coef_init, intercept_init)
 
@@ -112,8 +109,7 @@ def _label_weights(examples: Examples) -> dict[Any, float]:
     """Of at most two labels."""
     (classes, codes, _), weights = examples.labels, examples.sample_weight
     if weights is None:
-        second = int(sum(codes))
-        return dict(zip(classes, (len(codes) - second, second)))
+        return dict(examples.label_counts())
     sides = compress(weights, map(not_, codes)), compress(weights, codes)
     return {label: total(own, examples.settings.exact) for label, own in zip(classes, sides)}
 

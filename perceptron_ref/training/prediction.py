@@ -93,12 +93,24 @@ class Predictor:
         model, inputs = self.model, self.model.inputs
         if model.kernel:  # an unseen column has weight 0, but it does add to a distance
             check_kernel_width(inputs := max(inputs, rows.inputs))
+        elif (
+            model.degree == 1
+            and not model.elections
+            and len(rows.values) > rows.inputs * model.vectors / 64
+        ):
+            inputs = max(inputs, rows.inputs)
         kept = None if model.kept_rows is None else model.features(model.kept_rows.rows(), inputs)
         return model.features(rows, inputs), kept
 
     def _with_weights(self, rows: Rows) -> tuple[Rows, Weights]:
         """A mean that is out of date is worked out only for the few columns that are in use."""
         model = self.model
+        if (
+            not model.kernel and rows.width > model.width
+        ):  # weights of 0 are added sooner than columns are cut off
+            weights = self.weights.copy()
+            weights.resize(rows.width)
+            return rows, weights
         columns = rows.few_columns() if model.lag and self._kept[0] != model.visits[0] else None
         if columns is None:
             return rows, self.weights

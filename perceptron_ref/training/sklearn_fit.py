@@ -154,7 +154,7 @@ def _train(
         row = labels.first_row_of(label)
         raise InputError(template, brief(label), row, Option("classes"), brief(model.classes))
     targets = labels.codes_among(model.classes)
-    weights = read_sample_weight(sample_weight, rows.count, exact=False)
+    weights, _ = read_sample_weight(sample_weight, rows.count, False, backend)
     if weights is not None and not any(weights):
         raise InputError(
             "Every row has weight zero. Sample weights must contain a non-zero number."

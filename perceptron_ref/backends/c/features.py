@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import product
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Floats, code_of, zeros
+from ...support.buffers import Floats, Ints, code_of, zeros
 from .bridge import ROW_OVERHEAD, TYPES, WORK_PER_CALL, Tuning, lib, pointer, row_cost, rows_struct
 from .threads import in_spans
 
@@ -40,3 +42,14 @@ def first_nonfinite(values: Floats) -> int | None:
         if found >= 0:
             return start + found
     return None
+
+
+def count_pairs(first: Ints, second: Ints, size: int) -> Counter[tuple[int, int]]:
+    if 4 * (size + 1) ** 2 > len(first):  # the table would take longer than the rows
+        return Counter(zip(first, second))
+    counts = zeros("q", (size + 1) ** 2)
+    lib.pr_count_pairs(
+        Tuning.path, pointer(first), pointer(second), len(first), size, pointer(counts)
+    )
+    pairs = product(range(-1, size), range(-1, size))
+    return Counter({pair: count for pair, count in zip(pairs, counts) if count})

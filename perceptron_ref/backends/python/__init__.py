@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...data.rows import Rows
 from ...support.buffers import Ints
 from ..state import Run, Weights
+from .features import count_pairs as count_pairs
 from .features import first_nonfinite as first_nonfinite
 from .features import summarize as summarize
 from .features import transform as transform

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from array import array
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf
 
 from ...data.rows import Rows, densified
 from ...reference import Row, entries
-from ...support.buffers import Floats, code_of, numbers
+from ...support.buffers import Floats, Ints, code_of, numbers
 
 # Lists of floats are read fastest, but take four times the memory of an array.
 MOST_LISTED_NUMBERS = 4_000_000
@@ -72,3 +73,7 @@ def first_nonfinite(values: Floats) -> int | None:
     if -inf < sum(values) < inf:  # a quick look, since any NaN or infinity spoils the sum
         return None
     return next((j for j, value in enumerate(values) if not -inf < value < inf), None)
+
+
+def count_pairs(first: Ints, second: Ints, size: int) -> Counter[tuple[int, int]]:
+    return Counter(zip(first, second))
