@@ -445,3 +445,18 @@ def test_arff_rows_that_would_lose_a_value(row, problem):
     head = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n"
     with pytest.raises(InputError, match=f"line 5: .*{problem}"):
         read_csv(io.StringIO(head + row))
+
+
+@pytest.mark.parametrize(
+    "form", ["id,label {0},{1}", "label,id {1},{0}", "sick,id {1},{0}", " {0},{1}"]
+)
+def test_labels_beside_ids(form):
+    header, line = form.split(" ")
+
+    def read_with(ids):
+        labels = table_of(header, lambda k: line.format(ids[k], ids[k] % 2))
+        return read_csv(table_of(header and "id,x", lambda k: f"{k},{k % 7}"), labels=labels)
+
+    assert read_with(range(60)).y == [0, 1] * 30
+    with pytest.raises(InputError, match="label 2 is for '2', but that row of the input is '1'"):
+        read_with([0, 2, 1, *range(3, 60)])
