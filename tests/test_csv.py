@@ -318,6 +318,9 @@ def test_memory(write, monkeypatch):
         return (peak_memory(lambda: use(large)) - peak_memory(lambda: use(small))) / (12_000 * 20)
 
     assert bytes_per_number(read_csv) < 10
+    monkeypatch.setattr(feature_rows, "IS_FREE_UNTIL_USED", False)  # as on Windows and macOS
+    assert bytes_per_number(read_csv) < 10
+    assert read_csv(small).X.tolist() * 4 == read_csv(large).X
     assert (
         bytes_per_number(lambda path: sum(len(t.y) for t in DataFile(path, n_jobs=1).batches())) < 1
     )

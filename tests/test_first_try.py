@@ -460,3 +460,16 @@ def test_labels_beside_ids(form):
     assert read_with(range(60)).y == [0, 1] * 30
     with pytest.raises(InputError, match="label 2 is for '2', but that row of the input is '1'"):
         read_with([0, 2, 1, *range(3, 60)])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "width"),
+    [("Day", "D1 D2 D3 D4", 1), ("Point", "A B C D", 1), ("grade", "A B C D", 5)],
+)
+def test_the_names_of_a_small_table(name, cells, width):
+    source = table_of(f"{name} x y", lambda k: f"{cells.split()[k]} {k * k} {k % 2}", 4)
+    assert read_csv(source).X.shape == (4, width)
+
+
+def test_phone_numbers_are_no_typed_points():
+    assert read_csv(table_of("", lambda k: f"({200 + k}) 555-01,{k % 7},{k % 2}")).X[3] == [3]

@@ -43,6 +43,12 @@ def are_dates(values: Collection[str]) -> bool:
     return is_mostly and any(re.fullmatch(DATE, value) for value in values)
 
 
+def are_numbered(values: Collection[str]) -> bool:
+    """Whether they go like D1, D2, D3."""
+    stem = next(iter(values)).removesuffix("1")
+    return all(value == f"{stem}{k}" for k, value in enumerate(values, 1))
+
+
 def are_sentences(values: Collection[str]) -> bool:
     return sum(value.count(" ") for value in values) >= 2 * len(values) > 0
 

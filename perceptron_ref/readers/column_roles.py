@@ -13,6 +13,7 @@ from .cell_values import (
     FEW,
     are_dates,
     are_mostly_numbers,
+    are_numbered,
     are_sentences,
     have_one_unit,
     whole_numbers,
@@ -28,6 +29,7 @@ ID_NAME = (
     r"|(sample|obs|observation|case|record)([ _.]?(no\.?|number))?|unnamed: \d+)|.*[a-z](Id|ID)"
 )
 COUNTER_NAMES = {"", "n", "i", "X"}  # the last is what R calls row names that it reads back
+NAME_WORDS = {"name", "point", "example", "pattern", "instance"}
 DIGITS_OF_AN_ID = 4
 ROWS_TO_KNOW_NAMES = 10  # in fewer, the values of a feature may well be all different
 HARDLY_REPEATED = 1.15  # rows per value
@@ -147,6 +149,9 @@ class Roles:
             cures = Option("text", name), Option("ignore", name)
             raise self.layout.error(k, line, problem, brief(value), *cures)
         are_names = repeats < HARDLY_REPEATED and tally.rows >= ROWS_TO_KNOW_NAMES
+        if k == 0 and repeats == 1 and tally.rows > 2 and len(self.possible) > 2:
+            # A small table may name its rows too.
+            are_names |= folded(self.layout.names[k]) in NAME_WORDS or are_numbered(tally.values)
         is_varied = tally.is_cut or (repeats < 1.5 and tally.rows >= ROWS_TO_KNOW_NAMES)
         if is_varied and are_sentences(tally.values):
             return "free text"

@@ -12,6 +12,7 @@ from .text_file import TextFile
 
 MOST_LINES = 200
 OPENING = r"[(\[{\u27e8]"
+DEBT_OR_PHONE = r"[$€£¥₹]|\d{3}\) ?\d{3}"  # after a bracket
 ARROW = r"[-=]+>|[\u2192\u21d2\u21a6]"
 SEPARATOR = rf"(?:{ARROW}|{OPENING}|\\hline|[:=](?=\s)|[\s,;|&)\]}}\u27e9\u2500-\u257f\\])+"
 # What only names or numbers a point: the x = in x = (1, 2), or the 1. in 1. (1, 2).
@@ -43,7 +44,7 @@ def is_typed(text: TextFile, decimal: str | None) -> bool:
     above = lines[: len(lines) - len(rows)]
     if not rows or len(above) > 2 or lines[len(above) :] != rows:
         return False
-    if all(re.match(rf"\s*{OPENING}(?![$€£¥₹])", re.sub(CAPTION, "", row)) for row in rows):
+    if all(re.match(rf"\s*{OPENING}(?!{DEBT_OR_PHONE})", re.sub(CAPTION, "", row)) for row in rows):
         return True
     (pattern, *others), body = set(map(_pattern, rows)), "\n".join(rows)
     if others or '"' in body or "=" in re.sub(ARROW, "", body):
