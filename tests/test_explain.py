@@ -304,3 +304,11 @@ def test_the_run_of_scikit_learn(backend, seed, rate):
     assert explain(X, y, *claim, preset="sklearn", backend=backend).matches == [match]
     assert not explain(X, y, *claim, preset="sklearn", random_state=9)
     assert not explain(X, y, *claim, preset="textbook", max_iter=50, eta0=rate)
+
+
+def test_steps_whose_rounding_hides_an_update():
+    X, y = [[30, 10], [0.001, 0.002], [-20, 10], [3, -40]], [1, 0, 0, 1]
+    known = {"fit_intercept": False, "max_iter": 2, "eta0": 1}
+    steps = [step.coef for step in Perceptron(**known).trace(X, y, updates_only=True)]
+    assert steps[0] != steps[1]
+    assert explain(X, y, steps=np.round(steps, 1), preset="textbook", **known)

@@ -1,7 +1,16 @@
 """`explain` passes no wrong answer, and every right one."""
 
 import pytest
-from answers import CONVENTIONS, PINS, decimal_data, in_float32, tally, weights_of, wrong_answers
+from answers import (
+    CONVENTIONS,
+    DATA,
+    PINS,
+    decimal_data,
+    in_float32,
+    tally,
+    weights_of,
+    wrong_answers,
+)
 
 from perceptron_ref import datasets, explain
 
@@ -47,6 +56,8 @@ def test_verdicts_with_little_pinned():
     assert explain(*AND, [3, 2]).verdict == "incomplete"
     assert not explain(*AND, [-3, -2], 4, preset="textbook")
     assert not explain(*AND, [3, 2], -4, preset="cs188")  # a margin would give this
+    assert explain(*AND, [4, 2], -6, preset="raschka")
+    assert explain(*AND, [0.02, 0.01], -0.03)
     result = explain(*AND, [1, 1], 0)  # after the first pass
     assert (result.verdict, bool(result)) == ("could be chance", False)
     assert result.matches[0] == {"max_iter": 1}
@@ -68,7 +79,7 @@ def test_right_answers(options):
 
 
 @pytest.mark.parametrize("printed", [str, float])
-@pytest.mark.parametrize("data", [AND, decimal_data(0), decimal_data(2)], ids=range(3))
+@pytest.mark.parametrize("data", [AND, decimal_data(0), DATA[4]], ids=["and", "decimals", "ties"])
 @pytest.mark.parametrize("rate", [0.1, 0.01])
 def test_answers_in_float32(printed, data, rate):
     weights = list(map(printed, in_float32(*data, rate, "mistake")))

@@ -1,7 +1,7 @@
 """Which conventions give somebody's answer?
 
 `problem` and `claims` read the question, and `conventions` lists what may lie behind the answer.
-`search` shares its work among attempts from `endings`, `steps`, `any_order` and `scikit`.
+`search` shares its work among attempts from `endings`, `steps`, `any_order`, `single` and `scikit`.
 `verdict` weighs what they find.
 """
 
@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from . import endings, scikit
+from . import endings, scikit, single
 from . import steps as stepwise
 from .any_order import find_order
 from .claims import Claim
@@ -87,6 +87,7 @@ def _attempts(search: Search, walks: list[stepwise.Walk]) -> Iterator[tuple[int,
                 yield convention.cost, stepwise.in_order(search, convention, walks)
             else:
                 yield from endings.attempts(search, convention)
+                yield from single.attempts(search, convention)
             has_order = convention.rows or convention.options.keys() & {"order", "update"}
             if not may_be_free or has_order or convention.slip:
                 continue

@@ -55,11 +55,11 @@ class Convention(NamedTuple):
     def but(self, cost: int = 0, **options: Any) -> Convention:
         return self.plus(Convention(options, cost))
 
-    def stopped(self, passes: int) -> Convention:
-        """With the options that give just so many passes."""
-        return (
-            self.but(order=[list(self.rows)] * passes) if self.rows else self.but(max_iter=passes)
-        )
+    def stopped(self, passes: int | None) -> Convention:
+        """With the options that give just so many passes. None leaves it to run on."""
+        if passes and self.rows:
+            return self.but(order=[list(self.rows)] * passes)
+        return self.but(max_iter=passes) if passes else self
 
     def runner(self, problem: Problem, **options: Any) -> Runner:
         runner = problem.training({**self.options, **options}).runner(is_stepped=True)
@@ -98,7 +98,7 @@ def conventions(problem: Problem, has_weights: bool, intercept_moves: bool) -> l
     return sorted(filter(None, (_with_unit_step(problem, c) for c in found)), key=lambda c: c.cost)
 
 
-def _only_scales(problem: Problem, convention: Convention) -> bool:
+def only_scales(problem: Problem, convention: Convention) -> bool:
     """Whether another rate would give a multiple of the same weights, rounding apart."""
     margin = convention.options.get("margin", problem.settings.margin)
     is_free = "eta0" not in problem.pinned and UNIT_STEP not in convention.notes
@@ -108,14 +108,14 @@ def _only_scales(problem: Problem, convention: Convention) -> bool:
 def _is_inferred(problem: Problem, convention: Convention) -> bool:
     """Whether the run at another rate stands for it."""
     own_runs = (1,) if "exact" in convention.options else ROUNDING_RATES
-    return convention.options.get("eta0", 1) not in own_runs and _only_scales(problem, convention)
+    return convention.options.get("eta0", 1) not in own_runs and only_scales(problem, convention)
 
 
 def at_other_rates(
     problem: Problem, convention: Convention, factor: float
 ) -> list[tuple[Convention, float]]:
     """At round rates that make its weights about `factor` times as large, with their factors."""
-    if not (1e-12 < factor < 1e12 and _only_scales(problem, convention)):
+    if not (1e-12 < factor < 1e12 and only_scales(problem, convention)):
         return []
     own = convention.options.get("eta0", 1.0)
     costs = {float(f"{own * factor:.2g}"): 8, float(f"{own * factor:.1g}"): 5}
@@ -146,7 +146,7 @@ def _ties(problem: Problem) -> list[Convention]:
 
 def _rates(problem: Problem, has_weights: bool) -> list[Convention]:
     if "eta0" not in problem.pinned:
-        if not has_weights and _only_scales(problem, PLAIN):
+        if not has_weights and only_scales(problem, PLAIN):
             return [PLAIN]
         return _unless_pinned(problem, "eta0", {rate: c for rate, c in RATES.items() if rate != 1})
     stated = problem.pinned["eta0"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from math import hypot
 
 from ...reference import average
@@ -46,22 +46,22 @@ def _after_passes(search: Search, convention: Convention) -> Attempt:
         cost = cost_of_stopping(passes)
         if may_stop and run.passes.left and convention.cost + cost <= search.most_cost:
             stopped = convention.but(cost)
-            yield compare(search, stopped, runner, _kept(runner, passes), passes)
+            yield _compare(search, stopped, runner, _kept(runner, passes), passes)
         yield next(meter)
     del search.cut_short[id(run)]
 
     if not is_shown:
         outcome = problem.outcome(convention.options)
         yield search.work(problem.rows * (outcome.updates + passes), 0, settings.exact)
-        yield compare(search, convention, None, outcome.weights)
+        yield _compare_weights(search, convention, outcome.weights)
         return
     most = settings.max_iter
     listed = (most if run.lag else passes) if convention.rows else None
-    yield compare(search, convention, runner, _kept(runner, most), listed)
+    yield _compare(search, convention, runner, _kept(runner, most), listed)
     if may_stop and run.lag:  # a mean goes on changing after the last update
         for later in _later_passes(search, runner, passes):
             stopped = convention.but(cost_of_stopping(later))
-            yield compare(search, stopped, runner, _kept(runner, later), later)
+            yield _compare(search, stopped, runner, _kept(runner, later), later)
 
 
 def _after_updates(search: Search, convention: Convention) -> Attempt:
@@ -74,9 +74,8 @@ def _after_updates(search: Search, convention: Convention) -> Attempt:
         updates = runner.run.updates
         stopped = convention.but(MID_PASS_COST + updates.bit_length() // 2, max_updates=updates)
         shortfall = UNFINISHED * (is_pinned or problem.has_known_passes)
-        yield next(meter) + compare(
-            search, stopped, runner, flat(runner.run.weights), None, shortfall
-        )
+        weights = flat(runner.run.weights)
+        yield next(meter) + _compare(search, stopped, runner, weights, shortfall=shortfall)
 
 
 def _kept(runner: Runner, passes: int) -> list[float]:
@@ -98,8 +97,9 @@ def _later_passes(search: Search, runner: Runner, passes: int) -> list[int]:
     assert run.lag
     counts = [*range(passes, passes + 5), *ROUND_PASSES]
     last, lag, length = flat(run.weights), flat(run.lag), _visits(runner, passes + 1) - run.visits
-    for reading in search.claim.readings if claimed and length else ():
-        assert claimed
+    if not claimed or not length:
+        return counts
+    for reading in search.claim.readings:
         at = max(reading.places, key=lambda at: abs(lag[at]))
         gap = last[at] - reading.put(claimed.values, last)[at]  # which is lag / visits
         if gap and 0 < lag[at] / gap < 1e5 * length:
@@ -107,37 +107,45 @@ def _later_passes(search: Search, runner: Runner, passes: int) -> list[int]:
     return [count for count in dict.fromkeys(counts) if count >= passes]
 
 
-def compare(
+def _compare(
     search: Search,
     convention: Convention,
-    runner: Runner | None,
+    runner: Runner,
     weights: list[float],
     passes: int | None = None,
     shortfall: str = "",
 ) -> float:
-    """Holds a run that ends here against the claim, at any rate that fits. Gives the work."""
-    problem, claim = search.problem, search.claim
-    if runner and not claim.is_only_weights:
+    """Holds a run that ends here against the claim, and gives the work that this took."""
+    claim = search.claim
+    if not claim.is_only_weights:
         counts, updates = list(map(sum, zip(*runner.run.counts))), runner.run.updates
         if not claim.has_tally_of(counts, updates):
             if not convention.cost:
-                note = f"it makes {updates} update(s), with the counts {brief(counts)}"
-                search.nearest = Find(
-                    convention._replace(notes=(note,)), claim.readings[0], weights
-                )
-            return problem.rows / 5
-    candidates = [(convention, 1.0)]
+                notes = (f"it makes {updates} update(s), with the counts {brief(counts)}",)
+                search.nearest = Find(convention._replace(notes=notes), claim.readings[0], weights)
+            return len(counts) / 5
+    return _compare_weights(search, convention, weights, passes, shortfall)
+
+
+def _compare_weights(
+    search: Search,
+    convention: Convention,
+    weights: list[float],
+    passes: int | None = None,
+    shortfall: str = "",
+) -> float:
+    """In every reading, and at any rate that fits."""
+    claim, candidates = search.claim, [(convention, 1.0)]
     if claim.weights and (size := hypot(*claim.readings[0].of(weights))):
-        candidates += at_other_rates(problem, convention, hypot(*claim.weights.values) / size)
-    for candidate, factor in candidates:
+        factor = hypot(*claim.weights.values) / size
+        candidates += at_other_rates(search.problem, convention, factor)
+    for (candidate, factor), reading in product(candidates, claim.readings):
         scaled = [factor * value for value in weights]
-        for reading in claim.readings:
-            listed = reading.of(scaled) if claim.weights else []
-            if claim.has_weights(listed):
-                search.confirm(
-                    candidate.stopped(passes) if passes else candidate, reading, shortfall
-                )
-            elif not shortfall and search.is_nearest(candidate, reading, listed):
-                stopped = candidate.stopped(passes) if passes else candidate
-                search.nearest = Find(stopped.plus(reading.convention), reading, scaled)
+        listed = reading.of(scaled) if claim.weights else []
+        if claim.has_weights(listed):
+            search.confirm(candidate.stopped(passes), reading, shortfall)
+        elif not shortfall and search.is_nearest(candidate, reading, listed):
+            search.nearest = Find(
+                candidate.stopped(passes).plus(reading.convention), reading, scaled
+            )
     return len(candidates) * (4 + len(claim.readings) * (2.5 + len(weights) / 3))

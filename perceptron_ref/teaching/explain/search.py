@@ -84,7 +84,7 @@ class Search:
                 break
         while queue and self.work_left > 0:
             turn, k, cost, attempt = heappop(queue)
-            with suppress(StopIteration, InputError):  # its options may clash, or it overflows
+            with suppress(StopIteration, InputError, OverflowError):  # options may clash
                 if cost <= self.most_cost:
                     work = next(attempt)
                     self.work_left -= work

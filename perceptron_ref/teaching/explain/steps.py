@@ -10,7 +10,7 @@ from .claims import Reading
 from .conventions import Convention, at_other_rates, cost_of_stopping
 from .figures import Figures
 from .moves import Moves
-from .problem import flat
+from .problem import Problem, flat
 from .search import UNFINISHED, Attempt, Search
 
 
@@ -32,47 +32,53 @@ class Walk(NamedTuple):
     legal: list[bool] | None = None  # in a free order, whether each step is an allowed update
 
 
-def in_order(search: Search, convention: Convention, walks: list[Walk]) -> Attempt:
-    """Adds to `walks`. Other rates are tried where they would give the first step."""
-    seen: list[Update] = []
-    yield from _follow(search, convention, walks, seen)
-    first = next((step for step in search.claim.steps if any(step.values)), None)
-    shown = (hypot(*search.claim.step_readings[0].of(update.weights)) for update in seen)
-    if first and (size := next(filter(None, shown), 0)):
-        for other, _ in at_other_rates(search.problem, convention, hypot(*first.values) / size):
-            yield from _follow(search, other, walks, [])
+class Updates:
+    """Those of one run, made as they are asked for. Number 0 is the start."""
+
+    def __init__(self, problem: Problem, convention: Convention) -> None:
+        self.runner = convention.runner(problem, keep="last")
+        self.made = [Update(None, problem.first_weights)]
+        self._visits = (visit for visit in self.runner.visits() if visit.moved)
+
+    def get(self, number: int) -> Update | None:
+        if number == len(self.made) and (visit := next(self._visits, None)):
+            row = None if self.runner.is_batch else visit.row
+            self.made.append(Update(row, flat(self.runner.run.weights), visit.epoch))
+        return self.made[number] if number < len(self.made) else None
 
 
-def _follow(
-    search: Search, convention: Convention, walks: list[Walk], seen: list[Update]
+def in_order(
+    search: Search, convention: Convention, walks: list[Walk], tries_rates: bool = True
 ) -> Attempt:
-    """Runs as far as any reading of the steps goes along. `seen` gets the start and the updates."""
-    problem, steps = search.problem, search.claim.steps
-    runner = convention.runner(problem, keep="last")
-    yield search.set_up_work(convention)
-    meter = search.meter(runner)
-    seen.append(Update(None, problem.first_weights))
-    visits = (visit for visit in runner.visits() if visit.moved)
-    for reading in search.claim.step_readings:
-        agreed = _repeats(steps, 0, reading.of(problem.first_weights))
-        made, following = 0, None
-        while True:
-            if made + 1 == len(seen) and (visit := next(visits, None)):
-                row = None if runner.is_batch else visit.row
-                seen.append(Update(row, flat(runner.run.weights), visit.epoch))
-            following = seen[made + 1] if made + 1 < len(seen) else None
-            if following is None:
-                break
-            listed = reading.of(following.weights)
-            if listed != reading.of(seen[made].weights):  # else no table would show the update
-                if agreed == len(steps) or not steps[agreed].agree_with(listed):
-                    break
-                agreed = _repeats(steps, agreed + 1, steps[agreed].values)
-            made += 1
-        walks.append(Walk(convention, reading, agreed, made, seen[made].weights, following))
-        if agreed == len(steps):
-            _finish(search, walks[-1], seen[made].epoch, len(runner.run.passes.mistakes))
-        yield next(meter) + 10 * made  # only now, so a run that agrees is never put off
+    """Adds a walk for each reading. Other rates are tried where they would give the first step."""
+    problem, claim = search.problem, search.claim
+    updates = Updates(problem, convention)
+    for reading in claim.step_readings:
+        walks.append(walk := _walk(claim.steps, convention, reading, updates))
+        if walk.agreed == len(claim.steps):
+            _finish(search, walk, updates)
+    yield (
+        search.set_up_work(convention) + next(search.meter(updates.runner)) + 30 * len(updates.made)
+    )
+
+    claimed = (hypot(*step.values) for step in claim.steps)
+    own = (hypot(*claim.step_readings[0].of(update.weights)) for update in updates.made)
+    if tries_rates and (size := next(filter(None, own), 0)):
+        for other, _ in at_other_rates(problem, convention, next(filter(None, claimed), 0) / size):
+            yield from in_order(search, other, walks, tries_rates=False)
+
+
+def _walk(steps: list[Figures], convention: Convention, reading: Reading, updates: Updates) -> Walk:
+    made, before = 0, updates.made[0].weights
+    agreed = _repeats(steps, 0, reading.of(before))
+    while following := updates.get(made + 1):
+        listed = reading.of(following.weights)
+        if agreed < len(steps) and steps[agreed].agree_with(listed):
+            agreed = _repeats(steps, agreed + 1, steps[agreed].values)
+        elif listed != reading.of(before) and not (agreed and steps[agreed - 1].agree_with(listed)):
+            break  # the update would have shown in the table
+        made, before = made + 1, following.weights
+    return Walk(convention, reading, agreed, made, before, following)
 
 
 def _repeats(steps: list[Figures], k: int, values: list[float]) -> int:
@@ -80,9 +86,10 @@ def _repeats(steps: list[Figures], k: int, values: list[float]) -> int:
     return next((k for k in range(k, len(steps)) if steps[k].values != values), len(steps))
 
 
-def _finish(search: Search, walk: Walk, epoch: int, passes: int) -> None:
+def _finish(search: Search, walk: Walk, run: Updates) -> None:
     """All the steps are right. Do they end where the run does, or could?"""
     problem, (convention, reading, _, updates, _, following, _) = search.problem, walk
+    epoch, passes = run.made[updates].epoch, len(run.runner.run.passes.mistakes)
     if following is None:
         search.confirm(convention.stopped(passes) if convention.rows else convention, reading)
         return

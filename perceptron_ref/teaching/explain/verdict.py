@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .claims import Claim
 from .consequences import add_consequences
+from .conventions import RATES, only_scales
 from .diagnosis import credit, difference, slip_of
 from .moves import Moves
 from .notes import described
@@ -14,12 +15,13 @@ from .steps import Walk
 
 PLAIN_COST = 1  # up to this, a run is one of the few that are expected, however short the claim
 SPARE_BITS = 6  # beyond that, the claim must have so many more bits than the run costs
+USUAL_RATE_COST = 2
 SHORT_CLAIM = 100  # in halves of its last digit
 
 
 def judge(search: Search, walks: list[Walk]) -> Explanation:
     problem, claim = search.problem, search.claim
-    finds = [find for find in search.finds if find.is_whole or _is_telling(claim, find)]
+    finds = [find for find in search.finds if find.is_whole or _is_telling(search, find)]
     if not finds and walks and _likeliest(walks).agreed == len(claim.steps):
         finds = [find for find in search.finds if not find.convention.slip]  # it is unfinished
     result = Explanation(_verdict(search, finds))
@@ -39,9 +41,13 @@ def judge(search: Search, walks: list[Walk]) -> Explanation:
     return result
 
 
-def _is_telling(claim: Claim, find: Find) -> bool:
+def _is_telling(search: Search, find: Find) -> bool:
     """Whether chance is no good explanation for the fit."""
-    return find.convention.cost <= max(PLAIN_COST, claim.bits - SPARE_BITS)
+    cost, rate = find.convention.cost, find.convention.options.get("eta0")
+    if rate and only_scales(search.problem, find.convention):
+        # The size of the claim picks the rate, so the usual ones bring no further chances.
+        cost -= min(RATES.get(rate, USUAL_RATE_COST), USUAL_RATE_COST)
+    return cost <= max(PLAIN_COST, search.claim.bits - SPARE_BITS)
 
 
 def _verdict(search: Search, finds: list[Find]) -> str:
@@ -52,7 +58,7 @@ def _verdict(search: Search, finds: list[Find]) -> str:
         return "too few digits"
     if best.convention.slip:
         return "slip"
-    return best.shortfall or ("match" if _is_telling(search.claim, best) else "could be chance")
+    return best.shortfall or ("match" if _is_telling(search, best) else "could be chance")
 
 
 def _has_too_few_digits(problem: Problem, claim: Claim, find: Find) -> bool:

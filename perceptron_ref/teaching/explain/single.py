@@ -1,0 +1,64 @@
+"""An attempt in float32, whose rounding can decide a tie otherwise, and so take another path."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+
+from ... import reference
+from ...data.rows import densified
+from .conventions import Convention
+from .moves import Moves
+from .search import Attempt, Search
+
+IN_FLOAT32 = Convention({}, 1, ("it is computed in float32, where some tie goes the other way",))
+# The options that the reference's own loop cannot follow, with the values at which it need not.
+PLAIN_RULE = {
+    "order": "cyclic", "update": "online", "keep": "last", "decay": None, "max_updates": None,
+    "class_weight": None, "exact": False,
+}  # fmt: skip
+
+
+class Single(float):
+    """A float32, as far as the reference needs one."""
+
+    def __new__(cls, value: float) -> Single:
+        return super().__new__(cls, array("f", [value])[0])
+
+    def __add__(self, other: float) -> Single:
+        return Single(float(self) + float(other))
+
+    def __mul__(self, other: float) -> Single:
+        return Single(float(self) * float(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def attempts(search: Search, convention: Convention) -> Iterator[tuple[int, Attempt]]:
+    claim = search.claim
+    is_float32 = claim.is_only_weights and claim.weights and claim.weights.may_be_float32
+    if is_float32 and search.problem.vectors == 1 and not (convention.rows or convention.slip):
+        yield convention.cost + IN_FLOAT32.cost, _run(search, convention)
+
+
+def _run(search: Search, convention: Convention) -> Attempt:
+    problem, claim = search.problem, search.claim
+    settings = problem.settings_of(convention.options)
+    if any(getattr(settings, name) != value for name, value in PLAIN_RULE.items()):
+        return
+    moves = Moves(problem, convention.options)
+    own, signs = moves.run.rule, [1 if target else -1 for target in moves.run.targets]
+    rule = reference.Rule(Single(own.eta0), own.margin, own.tie, own.intercept_step)
+    X = [[Single(value) for value in densified(x, problem.width)] for x in moves.X]
+    w: list[float] = [Single(value) for value in moves.start]
+    yield search.set_up_work(convention)
+    for _ in range(settings.max_iter):
+        updates = len(list(reference.one_pass(w, X, signs, range(problem.rows), rule)))
+        yield search.work(problem.rows, updates, is_exact=True)  # about as slow
+        if not updates:
+            break
+    weights = list(map(float, w))
+    for reading in claim.readings:
+        fits = claim.has_weights(reading.of(weights))
+        if fits and not claim.holds_for(problem.outcome(convention.options), reading):
+            search.keep(search.find(convention.plus(IN_FLOAT32), reading, weights))
