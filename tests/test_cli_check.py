@@ -44,6 +44,8 @@ def test_the_preset_of_scikit_learn(run):
     assert "--preset sklearn" in refusal(run, f"check and.csv --coef {claim} --penalty l2")
 
 
-def test_bad_claims(run):
+def test_bad_claims(run, write):
+    write("0,0,-1  # row 0\n#N/A,1,0\n", "steps.csv")
+    assert "Step 2 has '#N/A'" in refusal(run, "check and.csv --steps steps.csv")
     assert "--coef, --steps" in refusal(run, "check and.csv")
     assert "kernel" in refusal(run, "check and.csv --coef 1,1 --kernel rbf")

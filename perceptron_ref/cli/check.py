@@ -83,7 +83,8 @@ def _read_steps(path: str) -> list[str]:
     with open(
         sys.stdin.fileno() if path == "-" else path, encoding="utf-8-sig", errors="replace"
     ) as file:
-        lines = [line.partition("#")[0].strip() for line in file]
+        # A spreadsheet's #N/A is no comment.
+        lines = [re.sub("#(?![A-Z][A-Z/]).*", "", line).strip() for line in file]
     lines = [line for line in lines if line.strip(",; \t")]
     while lines and not re.search(r"(?<![\w.])\d", lines[0]):
         del lines[0]  # a title or a header

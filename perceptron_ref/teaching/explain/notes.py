@@ -19,6 +19,8 @@ def described(problem: Problem, claim: Claim, find: Find) -> Match:
     match = (_of_sklearn if convention.is_sklearn else _of_ours)(problem, convention.options)
     match.weights, match.slip = find.reading.of(find.weights), convention.slip
     match.notes += convention.notes
+    if claim.steps and len(match.weights) < len(find.weights):
+        match.notes.append("the steps leave out the intercept")
     own = claim.figures
     if own and own.agree_with(match.weights) and own.differing(match.weights, FLOAT64_NOISE):
         match.notes.append("the last digits differ as they would in float32")
