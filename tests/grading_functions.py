@@ -439,6 +439,11 @@ WRONG = {
     "strict test at 0.1": (edit(at_rate(0.1), "<= 0", "< 0"), "A tie never", {"eta0": 0.1}),
     "one pass more at 0.1": (edit(STEP, "(passes)", "(passes + 1)"), "too many", ZERO_ONE),
     "strict margin": (plain(TEST, "t * s < 1"), "A tie never", {"margin": 1}),
+    "decay stops at a tie": (
+        edit(RIGHT["decay"][0], STOP, "s == 0"),
+        "too early",
+        {"decay": "1/k"},
+    ),
     "mean stops early": (
         edit(AVERAGED, "count += 1\n", "count += 1\n        if not errors: break\n"),
         "early stop skips",

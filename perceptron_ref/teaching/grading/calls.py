@@ -103,6 +103,8 @@ class Student:
             return on_line
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
+            if frame.f_trace is on_line:  # a generator goes on
+                return on_line
             file = frame.f_code.co_filename
             if file != own_file and _is_library(file):
                 return None

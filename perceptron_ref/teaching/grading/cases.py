@@ -85,6 +85,8 @@ def all_cases() -> list[Case]:
     # Close rows take about as many passes to part as are given, so an early stop shows.
     for x, passes in ((3, 15), (5, 40), (9, 130), (31, 1030)):
         cases += [Case.of([[x - 1 / 2], [x]], [t, -t], passes) for t in (+1, -1)]
+    # A pass ends in a tie after one update, which even a decaying rate leaves exact.
+    cases += [Case.of([[1], [-3 / 2], [-1]], [t, -t, t], 2) for t in (+1, -1)]
     # Two updates leave w = 1 and b = 0, and then a score is tiny, but no tie.
     for tiny, t, u in product((1e-2, 1e-4, 1e-7, 1e-10, 1e-13), (+1, -1), (+1, -1)):
         cases += [Case.of([[2], [1], [side * tiny]], [t, -t, u], 1) for side in (+1, -1)]

@@ -125,7 +125,9 @@ class Convention:
         reach = max(sum(map(abs, x)) for x in case.X) + 1
         w, steps, peak = [0.0] * (case.width + 1), 0, 0.0
         stride = self.settings.eta0 * max(*map(abs, case.values), model.intercept_step)
-        noise = -1.0  # only the start is exact, since even w and b may differ in type
+        noise = -1.0  # while nothing has rounded; after that, even w and b may differ in type
+        # A decay leaves the first update as it is.
+        next_is_exact = bool(self.settings.decay) and self.but(decay=None).run(case)[1]
         for visit in runner.visits(UNLIMITED):
             row = training.examples.given_row(visit.row)
             if abs(case.y[row] * score(w, case.X[row]) - model.margin) <= noise:
@@ -136,7 +138,9 @@ class Convention:
                 peak = max(peak, *map(abs, w))
                 travel = steps * stride * max(model.class_weights or [1])
                 drift = (steps + case.width) * peak + 4 * travel
-                noise = (FLOAT64 if is_fine else FLOAT32) * (drift * reach + model.margin)
+                if not next_is_exact:
+                    noise = (FLOAT64 if is_fine else FLOAT32) * (drift * reach + model.margin)
+                next_is_exact = False
                 if self.is_pocket and any(abs(score(w, x)) <= noise for x in case.X):
                     return False
         return True
