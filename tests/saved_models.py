@@ -3,7 +3,7 @@
 import io
 from fractions import Fraction
 
-from perceptron_ref import KernelPerceptron, Perceptron, read_csv, read_svmlight
+from perceptron_ref import KernelPerceptron, Perceptron, read_csv, read_svmlight, sklearn
 
 X = [[0.1, 2.0], [1.5, -0.3], [0.7, 0.7], [-1.0, 0.2], [0.0, 3.0], [2.0, 2.0]]
 SPARSE = "+1 1:0.5\n-1 2:1.5\n+1 1:1 2:2\n-1 1:2\n"
@@ -34,4 +34,18 @@ def all_kinds(backend="python"):
         "kernel-vote": KernelPerceptron(kernel="linear", keep="vote", **options).fit(
             X, [-1, 10**20] * 3
         ),
+    }
+
+
+def kinds_since_version_2():
+    """They all score the rows of X."""
+    named = [{"b": row[0], "a": row[1]} for row in X]
+    words = "note,y\nwin,0\nlunch,1\nwin win,0\n"
+    rule = {"update": "batch", "decay": "1/k", "max_updates": 2, "positive": "a"}
+    return {
+        "rules": Perceptron(**rule).fit(X, list("aabbab")),
+        "online": Perceptron(keep="average").partial_fit(named, list("abcabc")),
+        "words": Perceptron().fit(*read_csv(io.StringIO(words), words="note")),
+        "cut": Perceptron.preset("practical").fit(X, [0, 0, 0, 0, 1, 0]),
+        "sklearn": sklearn.Perceptron(penalty="l2").fit(X, [0, 1, 2] * 2),
     }

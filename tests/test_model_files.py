@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import bits, fitted_bits, make, sparse_rows
-from saved_models import X, all_kinds
+from saved_models import X, all_kinds, kinds_since_version_2
 
 from perceptron_ref import InputError, KernelPerceptron, ModelFileError, Perceptron, load
 
@@ -42,6 +42,14 @@ def test_round_trip(write, backend, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_files_of_version_1_still_open(kind):
     assert everything(load(FIXTURES / "version-1" / f"{kind}.json")) == everything(KINDS[kind])
+
+
+@pytest.mark.parametrize("kind", kinds_since_version_2())
+def test_files_of_version_2_still_open(kind):
+    loaded, model = load(FIXTURES / "version-2" / f"{kind}.json"), kinds_since_version_2()[kind]
+    assert str(everything(loaded)) == str(everything(model))
+    for name in ("updates_per_row_", "cut_", "t_"):
+        assert str(getattr(loaded, name, None)) == str(getattr(model, name, None))
 
 
 def test_an_option_that_a_file_lacks_takes_its_default(write):

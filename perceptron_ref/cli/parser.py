@@ -59,7 +59,7 @@ class Parser(ArgumentParser):
         self.add_argument(
             "file", metavar="FILE", help="a CSV or svmlight file; - is standard input"
         )
-        names = ", ".join(PRESETS)
+        names = ", ".join([*PRESETS, "sklearn"])
         self.add_argument(
             "--preset", default=preset, metavar="NAME", help=f"{names} (default: {preset})"
         )
