@@ -473,3 +473,10 @@ def test_the_names_of_a_small_table(name, cells, width):
 
 def test_phone_numbers_are_no_typed_points():
     assert read_csv(table_of("", lambda k: f"({200 + k}) 555-01,{k % 7},{k % 2}")).X[3] == [3]
+
+
+@pytest.mark.parametrize("name", ["id", ""])
+@pytest.mark.parametrize(("point", "last"), [(".0", ""), ("", "Total,9,")])
+def test_ids_with_a_point_or_above_a_total(name, point, last):
+    rows = "".join(f"{k}{point},{k % 7},{k % 2}\n" for k in range(30))
+    assert read_csv(io.StringIO(f"{name},x,y\n{rows}{last}"), missing="fill").X[3] == [3]

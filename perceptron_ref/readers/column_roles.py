@@ -162,11 +162,11 @@ class Roles:
     def _against_numbers(self, chunks: Iterable[Chunk], k: int) -> str | None:
         """Numbers are left out on the word of the header, or as a count of rows with no name."""
         is_id = self._is_named_as_id(k)
-        if self._is_index(k):
-            return "row names" if whole_numbers(self.layout.sampled(k)) else None
         if not is_id and k > 0:
             return None
-        sample = self.layout.sampled(k)
+        sample = [cell.removesuffix(".0") for cell in self.layout.sampled(k) if is_number(cell)]
+        if self._is_index(k):
+            return "row names" if whole_numbers(sample) else None
         if len(sample) < (2 if is_id else ROWS_TO_KNOW_NAMES) or not "".join(sample).isdecimal():
             return None
         if len(set(sample)) <= 2 <= len(sample) // ROWS_TO_KNOW_NAMES:
