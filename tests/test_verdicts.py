@@ -92,3 +92,8 @@ def test_float64_gets_no_such_allowance():
     X, y = decimal_data(0)
     first, *rest = weights_of(X, y, eta0=0.1)
     assert not explain(X, y, [first * (1 + 1e-8), *rest], **{**KNOWN, "eta0": 0.1})
+
+
+def test_a_long_usual_run_is_found_with_nothing_pinned():
+    X, y = datasets.overlapping(300)
+    assert explain(X, y, weights_of(X, y, max_iter=50, eta0=0.1, train_tie="positive"))

@@ -19,13 +19,21 @@ from .claims import Claim, Reading
 from .conventions import PLAIN, Convention
 from .problem import Problem
 
-WORK, HEAD_START, WORK_AFTER_A_MATCH = 700_000, 150_000, 50_000
+WORK, HEAD_START, WORK_AFTER_A_MATCH = 800_000, 260_000, 50_000
 SET_UP_WORK, STRETCH_WORK, EXACT_SLOWDOWN = 100, 8, 15
 PATIENCE = 1.8  # each bit of an attempt's cost divides its share by this
+USUAL_COST, USUAL_SHARE = 2, 0.45  # attempts up to this cost have that share to themselves
 FURTHER_COST = 4  # how much dearer than the best a run may be, and still be of interest
 INCOMPLETE, UNFINISHED = "incomplete", "unfinished"
 
 Attempt = Iterator[float]
+
+
+class Turn(NamedTuple):
+    due: float  # the attempt's work so far, weighted by its cost
+    number: int
+    cost: int
+    attempt: Attempt
 
 
 class Find(NamedTuple):
@@ -75,20 +83,28 @@ class Search:
     def run(self, attempts: Iterable[tuple[int, Attempt]], finishes_first: bool) -> None:
         """Takes attempts with their costs. The first has a head start, or all that it needs."""
         start = self.set_up_work(PLAIN)
-        queue = [(start * PATIENCE**cost, k, cost, own) for k, (cost, own) in enumerate(attempts)]
-        heapify(queue)
+        turns = [
+            Turn(start * PATIENCE**cost, k, cost, own) for k, (cost, own) in enumerate(attempts)
+        ]
         head_start = inf if finishes_first else HEAD_START
-        for work in queue[0][-1]:
+        for work in min(turns).attempt:
             head_start -= work
             if head_start < 0:
                 break
-        while queue and self.work_left > 0:
-            turn, k, cost, attempt = heappop(queue)
+        # The unusual ones are so many that they would starve a long but usual run.
+        usual = [turn for turn in turns if turn.cost <= USUAL_COST]
+        self._share(usual, until=self.work_left * (1 - USUAL_SHARE))
+        self._share(usual + [turn for turn in turns if turn.cost > USUAL_COST], until=0)
+
+    def _share(self, queue: list[Turn], until: float) -> None:
+        heapify(queue)
+        while queue and self.work_left > until:
+            due, k, cost, attempt = heappop(queue)
             with suppress(StopIteration, InputError, OverflowError):  # options may clash
                 if cost <= self.most_cost:
                     work = next(attempt)
                     self.work_left -= work
-                    heappush(queue, (turn + work * PATIENCE**cost, k, cost, attempt))
+                    heappush(queue, Turn(due + work * PATIENCE**cost, k, cost, attempt))
 
     def set_up_work(self, convention: Convention) -> float:
         is_exact = bool(convention.options.get("exact", self.problem.settings.exact))
