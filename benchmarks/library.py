@@ -187,7 +187,10 @@ def one_row() -> Iterator[Line]:
     peers: dict[str, Call] = {SKLEARN: lambda: peer.predict(array)}
     yield race("One-row predict, array", lambda: model.predict(array), peers, 20, 50)
     peers = {"river": lambda: online.predict_one(named)}
-    yield race("One-row predict, list", lambda: model.predict(nested), peers, 2, 3)
+    job = "One-row predict, list, by a model fitted on "
+    yield race(job + "arrays", lambda: model.predict(nested), peers, 2, 3)
+    listed = ours().fit(X.tolist(), y.tolist())
+    yield race(job + "lists", lambda: listed.predict(nested), peers, 2, 3)
 
 
 def lists() -> Iterator[Line]:

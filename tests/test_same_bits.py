@@ -60,6 +60,30 @@ def test_many_classes(tuning, classes, multiclass):
         assert_all_agree(tuning, X, y, max_iter=2, multiclass=multiclass, train_tie=tie)
 
 
+@pytest.mark.parametrize("multiclass", ["argmax", "ovr"])
+@pytest.mark.parametrize("order", ["cyclic", "shuffle", "restart"])
+@pytest.mark.parametrize("classes", [10, 13])
+def test_rows_that_are_scored_in_blocks(tuning, classes, order, multiclass):
+    """Rows alike, so that an update changes the decision on the next rows of its block."""
+    X, y = make("one-decimal", 43, 410, classes)
+    X = X * 0.1 + X[0]
+    for update in ("online", "batch")[: 1 + (order != "restart")]:
+        options = {"max_iter": 3, "order": order, "multiclass": multiclass, "update": update}
+        expected = fitted_bits(Perceptron(backend="python", **options).fit(X, y))
+        for variant in c_variants(tuning, [True]):
+            assert fitted_bits(Perceptron(backend="c", **options).fit(X, y)) == expected, variant
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("tie", ["mistake", "positive", "negative"])
+def test_the_pocket_skips_no_better_weights(tuning, kind, tie):
+    X, y = make(kind, 75, 3)
+    options = {"keep": "pocket", "max_iter": 4, "train_tie": tie, "margin": len(kind) % 2}
+    expected = fitted_bits(Perceptron(backend="python", **options).fit(X, y))
+    for variant in c_variants(tuning):
+        assert fitted_bits(Perceptron(backend="c", **options).fit(X, y)) == expected, variant
+
+
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("classes", [2, 3])
 def test_extreme_scales(tuning, scale, classes):

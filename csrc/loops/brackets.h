@@ -8,6 +8,38 @@ INLINE void prefetch_weights(const pr_run *run, const int64_t vectors, int64_t p
         prefetch_alone(run->weights.coef + x.columns[j] * vectors, 8 * MAX(vectors, VD));
 }
 
+/* Where the weights outgrow the nearest cache, several rows share one reading of them. */
+INLINE int scores_in_blocks(int64_t vectors, int64_t width) {
+    return vectors >= 10 && vectors * width > 4000;
+}
+
+/* The 16-bit sums of the visited row. An update spoils only those of its own vector. */
+OUTLINE const float *sums_from_block(const pr_run *run, workspace *work, const visit *now) {
+    const int64_t vectors = run->weights.vectors, width = run->rows.width;
+    row_block *block = &work->block;
+    if (now->position >= block->stop) {
+        const float *rows[2 * BLOCK_ROWS];
+        for (int r = 0; r < 2 * BLOCK_ROWS; r++) {
+            const int64_t position = MIN(now->position + r, run->length - 1);
+            rows[r] = narrow_at(run, run->order ? run->order[position] : position);
+        }
+        narrow_block(rows, work->w32, work->stride, width, vectors, work->sums);
+        memcpy(block->norms, work->norms, (size_t)vectors * sizeof(double));
+        block->start = now->position;
+        block->stop = now->position + BLOCK_ROWS;
+        block->moved_count = 0;
+    }
+    float *sums = work->sums + (now->position - block->start) * vectors;
+    const float *row = narrow_at(run, now->row);
+    for (int64_t k = 0; k < block->moved_count; k++) {
+        const int64_t c = block->moved[k];
+        narrow_group(1, integers_of(row), work->w32 + c * work->stride, work->stride, width,
+                     (const char *)row, sums + c);
+        block->norms[c] = work->norms[c];
+    }
+    return sums;
+}
+
 /* Brackets every score of the visited row, and starts to fetch the row `ahead`. */
 INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, workspace *work,
                         visit *now, int64_t ahead) {
@@ -29,13 +61,17 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
     } else if (method == NARROW) {
         const float *row = narrow_at(run, now->row);
         const double unit = fabsf(*row);
-        narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors,
-                    now->position & 1, (const char *)narrow_at(run, ahead), work->sums);
+        const int in_blocks = scores_in_blocks(vectors, rows->width);
+        const float *sums = in_blocks ? sums_from_block(run, work, now) : work->sums;
+        const double *norms = in_blocks ? work->block.norms : work->norms;
+        if (!in_blocks)
+            narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors,
+                        now->position & 1, (const char *)narrow_at(run, ahead), work->sums);
         for (int64_t c = 0; c < vectors; c++) {
-            const double size = unit * work->norms[c];
-            set_bracket(work, c,
-                        interval_around(unit * (double)work->sums[c], size * work->narrow_tolerance,
-                                        size, b[c]));
+            const double size = unit * norms[c];
+            set_bracket(
+                work, c,
+                interval_around(unit * (double)sums[c], size * work->narrow_tolerance, size, b[c]));
         }
     } else {
         work->supports = run->kernel->support.count;
@@ -100,7 +136,7 @@ INLINE void fetch_batch(const pr_run *run, narrow_rows from, int64_t position) {
 /* With one weight vector: of the VD rows from `position` on, those that are not surely right and
  * those that are surely wrong, a bit for each. Rows from `stop` on repeat the one before. */
 INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_rows from,
-                             int64_t position, int64_t stop, unsigned *wrong) {
+                             double margin, int64_t position, int64_t stop, unsigned *wrong) {
     const float *rows[VD];
     if (LIKELY(position + VD <= stop)) {
         UNROLLED_FOR (int r = 0; r < VD; r++) rows[r] = screened_at(from, position + r);
@@ -111,8 +147,8 @@ INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_ro
     vd low, high;
     const double error = work->norms[0] * work->narrow_tolerance;
     narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], &low, &high);
-    *wrong = vd_greater(vd_set(run->rule.margin), high);
-    unsigned right = vd_greater(low, vd_set(run->rule.margin));
+    *wrong = vd_greater(vd_set(margin), high);
+    unsigned right = vd_greater(low, vd_set(margin));
     if (from.is_shared) { /* for the positive examples, right and wrong change places */
         unsigned positive = 0;
         UNROLLED_FOR (int r = 0; r < VD; r++) {

@@ -140,3 +140,34 @@ INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_
     TAKE_GROUPS(1);
 #undef TAKE_GROUPS
 }
+
+#define BLOCK_ROWS 4                          /* rows, and ... */
+#define BLOCK_GROUP (REGISTERS == 32 ? 5 : 2) /* ... vectors, whose sums stay in registers */
+
+/* As narrow_sums for several rows, into sums[r * vectors + c]. Each weight is read once for all. */
+INLINE void narrow_block(const float *const rows[2 * BLOCK_ROWS], const float *w, int64_t stride,
+                         int64_t width, int64_t vectors, float *sums) {
+    for (int64_t group = 0; group * BLOCK_GROUP < vectors; group++) {
+        const int64_t first = MIN(group * BLOCK_GROUP, vectors - BLOCK_GROUP);
+        const float *const *ahead = rows + BLOCK_ROWS + 2 * group % BLOCK_ROWS;
+        vf total[BLOCK_ROWS][BLOCK_GROUP];
+        UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++) {
+            UNROLLED_FOR (int c = 0; c < BLOCK_GROUP; c++) total[r][c] = vf_set(0);
+        }
+        for (int64_t j = 0; j < width; j += VF) {
+            vf x[BLOCK_ROWS];
+            PREFETCH((const char *)ahead[j / VF % 2] + 2 * j);
+            UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++)
+                x[r] = vf_load_i16(integers_of(rows[r]) + j);
+            UNROLLED_FOR (int c = 0; c < BLOCK_GROUP; c++) {
+                const vf weights = vf_load(w + (first + c) * stride + j);
+                UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++)
+                    total[r][c] = vf_mul_add(weights, x[r], total[r][c]);
+            }
+        }
+        UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++) {
+            UNROLLED_FOR (int c = 0; c < BLOCK_GROUP; c++)
+                sums[r * vectors + first + c] = vf_sum(total[r][c]);
+        }
+    }
+}

@@ -164,25 +164,48 @@ static int64_t count_errors(const pr_run *run, int64_t start, int64_t stop, cons
     return PR_FINE;
 }
 
-/* Whether the errors reach the limit. A row that is wrong moves halfway to the front of the
- * suspects, so the usual ones soon come first and most rows are never looked at. */
-static int reaches_limit(const pr_run *run, const pr_pocket *pocket, const score_parts *parts) {
-    int32_t *suspects = pocket->suspects, stored[PANEL], classes[PANEL];
+/* Of the suspects from `first` on: a bit for each of up to 32 that are surely misclassified. With
+ * 16-bit rows, `work` has the float32 weights that training has just left. */
+INLINE unsigned surely_wrong(const pr_run *run, const pr_pocket *pocket, const workspace *work,
+                             const score_parts *parts, int64_t first) {
+    const int64_t count = MIN(32, run->rows.count - first);
+    unsigned wrong = 0;
+    if (run->narrow && run->weights.vectors == 1) {
+        const narrow_rows from = {run->narrow, pocket->suspects, run->rows.width,
+                                  narrow_stride(run->rows.width), 0};
+        for (int r = 0; r + VD <= count; r += VD) {
+            unsigned some;
+            screen_batch(run, work, from, 0, first + r, first + count, &some);
+            wrong |= some << r;
+        }
+        return wrong;
+    }
+    int32_t stored[32], classes[32];
     pr_rows some = run->rows;
     some.pick = stored;
+    some.count = count;
+    for (int r = 0; r < count; r++)
+        stored[r] = (int32_t)stored_index(&run->rows, pocket->suspects[first + r]);
+    classify(&some, 0, count, pocket->model, parts, classes);
+    for (int r = 0; r < count; r++)
+        wrong |= (unsigned)(error_of(run, pocket->suspects[first + r], classes[r]) > 0) << r;
+    return wrong;
+}
+
+/* Whether the errors reach the limit. A row that is wrong moves halfway to the front of the
+ * suspects, so the usual ones soon come first and most rows are never looked at. */
+static int reaches_limit(const pr_run *run, const pr_pocket *pocket, const workspace *work,
+                         const score_parts *parts) {
+    int32_t *suspects = pocket->suspects;
     double total = 0;
-    for (int64_t first = 0; first < run->rows.count && total < pocket->limit; first += PANEL) {
-        some.count = MIN(PANEL, run->rows.count - first);
-        for (int64_t r = 0; r < some.count; r++)
-            stored[r] = (int32_t)stored_index(&run->rows, suspects[first + r]);
-        classify(&some, 0, some.count, pocket->model, parts, classes);
-        for (int64_t at = first; at < first + some.count; at++) {
+    for (int64_t first = 0; first < run->rows.count && total < pocket->limit; first += 32) {
+        for (unsigned wrong = surely_wrong(run, pocket, work, parts, first); wrong;
+             wrong &= wrong - 1) {
+            const int64_t at = first + lowest_bit(wrong);
             const int32_t row = suspects[at];
-            const double error = error_of(run, row, classes[at - first]);
-            const int64_t place = at >> (error > 0);
-            suspects[at] = suspects[place];
-            suspects[place] = row;
-            total += error;
+            total += error_of(run, row, -1);
+            suspects[at] = suspects[at / 2];
+            suspects[at / 2] = row;
         }
     }
     return total >= pocket->limit;
@@ -192,12 +215,14 @@ static int64_t contend(pr_run *run, int64_t max_visits, int64_t max_updates, voi
                        pr_pocket *pocket) {
     arena from = arena_at(pocket->space);
     const score_parts parts = take_score_parts(&from, &run->rows, pocket->model);
+    from = arena_at(space);
+    const workspace work = take_workspace(&from, run);
     const int64_t last_visit = run->visits + max_visits;
     for (pocket->found = 0; max_updates > 0 && !pocket->found; max_updates--) {
         const int64_t before = run->updates;
         const int64_t fault = advance(run, last_visit - run->visits, 1, space);
         if (fault != PR_FINE || run->updates == before) return fault;
-        pocket->found = !reaches_limit(run, pocket, &parts);
+        pocket->found = !reaches_limit(run, pocket, &work, &parts);
     }
     return PR_FINE;
 }

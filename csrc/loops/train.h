@@ -35,6 +35,12 @@ static void end_pass(pr_run *run) {
         run->random = shuffle(run->order, run->length, run->random);
 }
 
+/* Many at a time, so that the waits for their scattered counts overlap. */
+OUTLINE void count_updates(const pr_run *run, workspace *work) {
+    for (int64_t k = 0; k < work->uncounted_count; k++) run->counts[work->uncounted[k]]++;
+    work->uncounted_count = 0;
+}
+
 INLINE int has_room(const pr_run *run) {
     return (!run->log.visit || run->log.room - run->log.count >= run->weights.vectors) &&
            (!run->kernel || run->kernel->support.count < run->support_room);
@@ -68,6 +74,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
         const int64_t start = run->position, base = run->visits - start;
         int64_t position = start, stop = start + MIN(run->length - start, visits_left);
         int64_t fetched = start + distance;
+        work->block.stop = 0;
         while (position < stop) {
             unsigned wrong = 0;
             if (is_screened) {
@@ -76,7 +83,8 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
                     fetch_batch(run, narrow, fetched);
                     fetched += VD;
                 }
-                const unsigned unsure = screen_batch(run, work, narrow, position, stop, &wrong);
+                const unsigned unsure =
+                    screen_batch(run, work, narrow, run->rule.margin, position, stop, &wrong);
                 if (!unsure) {
                     position = MIN(position + VD, stop);
                     continue;
@@ -104,7 +112,12 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
             if (updates < 0) return now.row;
             run->pass_updates += updates;
             if (!run->judges) run->updates += updates;
-            if (run->counts) run->counts[now.row] += updates;
+            if (run->counts && order && vectors == 1) {
+                work->uncounted[work->uncounted_count++] = (int32_t)now.row;
+                if (work->uncounted_count == MOST_UNCOUNTED) count_updates(run, work);
+            } else if (run->counts) {
+                run->counts[now.row] += updates;
+            }
             if (--updates_left == 0 || run->restart || !has_room(run)) break;
         }
         run->position = position;
@@ -112,6 +125,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
         visits_left -= position - start;
         if (position == run->length || (run->restart && run->pass_updates)) end_pass(run);
     }
+    count_updates(run, work);
     return PR_FINE;
 }
 
@@ -175,10 +189,11 @@ static int64_t judge(const pr_run *run, int64_t start, int64_t stop, pr_log *log
 static void take_steps(pr_run *run, const pr_log *steps, int64_t first, int64_t last, void *space) {
     arena from = arena_at(space);
     workspace work = take_workspace(&from, run);
+    const int64_t distance = fetch_distance(FLOAT64, &run->rows);
     for (int64_t entry = first; entry < last; entry++) {
         const int64_t c = steps->vector[entry];
         visit now = {steps->row[entry], 0, run->visits, {NULL, NULL, 0}};
-        if (entry + 8 < last) prefetch_row(&run->rows, steps->row[entry + 8]);
+        if (entry + distance < last) prefetch_row(&run->rows, steps->row[entry + distance]);
         if (run->kernel) {
             change_weights(DUAL, run, &work, &now, c, steps->step[entry]);
         } else {

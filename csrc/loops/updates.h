@@ -95,6 +95,8 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     const pending_update next = {now->row, c, step, (double)now->earlier_visits};
     work->pending[work->pending_count++] = next;
     update_narrow(run, work, &next);
+    if (run->weights.vectors > 1 && work->block.stop)
+        work->block.moved[work->block.moved_count++] = (int32_t)c;
     if (is_new_row) prefetch_row(&run->rows, now->row);
 }
 

@@ -7,11 +7,21 @@ enum {
     DUAL       /* a panel of kernel estimates */
 };
 
+#define MOST_UNCOUNTED 64
+
 /* An update that the float32 weights have, and the real ones will get once its row is fetched. */
 typedef struct {
     int64_t row, vector;
     double step, earlier_visits;
 } pending_update;
+
+/* The 16-bit sums of the positions [start, stop), in workspace.sums. */
+typedef struct {
+    int64_t start, stop;
+    double *norms;  /* of the weights that they were made with */
+    int32_t *moved; /* the vectors that have been updated since */
+    int64_t moved_count;
+} row_block;
 
 typedef struct {
     double *low, *high; /* the brackets of the visited row */
@@ -21,8 +31,11 @@ typedef struct {
     float *w32, *sums;
     double *norms; /* narrow_norm of each vector */
     double tolerance, narrow_tolerance;
+    row_block block;
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
+    int32_t uncounted[MOST_UNCOUNTED]; /* rows whose updates `counts` does not have yet */
+    int64_t uncounted_count;
     dual_space dual;
     int64_t
         supports; /* as the visit began: one class's update is no term of the next one's score */
@@ -54,7 +67,9 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     work.w = TAKE(from, double, vectors *work.stride);
     work.lag = TAKE(from, double, run->lag.coef ? vectors *work.stride : 0);
     work.w32 = TAKE(from, float, vectors *work.stride);
-    work.sums = TAKE(from, float, vectors);
+    work.sums = TAKE(from, float, BLOCK_ROWS *vectors);
+    work.block.norms = TAKE(from, double, vectors);
+    work.block.moved = TAKE(from, int32_t, BLOCK_ROWS * vectors);
     work.norms = TAKE(from, double, vectors);
     work.tolerance = float64_tolerance(width, run->bound_scale);
     work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);

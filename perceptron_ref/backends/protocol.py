@@ -29,8 +29,8 @@ class Learner(Protocol):
     def advance(self, max_visits: int, max_updates: int) -> None:
         """Go on from where the run stands, for at most so many visits and updating visits."""
 
-    def find_mistakes(self) -> Log:
-        """The steps that this pass's rows ask of the present weights. `visit` is a position."""
+    def find_mistakes(self) -> list[Log]:
+        """The steps that this pass asks of the present weights, in parts. `visit` is a position."""
 
     def take_steps(self, steps: Log) -> None:
         """Make these updates, all in the present visit."""

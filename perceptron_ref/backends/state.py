@@ -32,9 +32,10 @@ class Weights:
     """
 
     def __init__(self, coef: Floats, intercept: Floats) -> None:
-        self.coef = self.room = coef  # `room` starts with `coef`, and has zeros to spare
+        self.room = coef  # starts with `coef`, and may have zeros to spare
         self.intercept = intercept
         self.vectors = len(intercept)
+        self.width = len(coef) // self.vectors
         self.is_exact = isinstance(intercept, list)
 
     @classmethod
@@ -55,8 +56,9 @@ class Weights:
         return Weights, (copied(self.coef), copied(self.intercept))
 
     @property
-    def width(self) -> int:
-        return len(self.coef) // self.vectors
+    def coef(self) -> Floats:
+        size = self.width * self.vectors
+        return self.room if len(self.room) == size else view(self.room)[:size]
 
     def vector(self, c: int) -> Growing[float]:
         """A copy of vector c."""
@@ -74,27 +76,26 @@ class Weights:
             return self.copy()
         coef, vectors = numbers((), self.is_exact), self.vectors
         for j in columns:
-            coef.extend(copied(self.coef[j * vectors : (j + 1) * vectors]))
+            coef.extend(copied(self.room[j * vectors : (j + 1) * vectors]))
         return Weights(coef, copied(self.intercept))
 
     def put(self, columns: Iterable[int] | None, taken: Weights) -> None:
         """The reverse of `take`."""
         size = len(self.coef) if columns is None else self.vectors
         for k, j in enumerate([0] if columns is None else columns):
-            self.coef[j * size : (j + 1) * size] = copied(taken.coef[k * size : (k + 1) * size])
+            self.room[j * size : (j + 1) * size] = copied(taken.room[k * size : (k + 1) * size])
         self.intercept[:] = copied(taken.intercept)
 
     def resize(self, width: int) -> None:
         """Adds or drops features whose weights are 0. On average it costs only what is added."""
         size = width * self.vectors
         if self.is_exact:
-            self.coef[size:] = zero_numbers(size - len(self.coef), exact=True)
-            return
-        if size > len(self.room):
-            room = zeros("d", 2 * size)
-            view(room)[: len(self.coef)] = view(self.coef)
+            self.room[size:] = zero_numbers(size - len(self.room), exact=True)
+        elif size > len(self.room):
+            room = zeros("d", size * (4 if size < 2**25 else 2))  # unused room takes no memory
+            view(room)[: len(self.room)] = view(self.room)
             self.room = room
-        self.coef = view(self.room)[:size]
+        self.width = width
 
 
 class Log:

@@ -7,6 +7,7 @@ caller who has passed such an object.
 from __future__ import annotations
 
 import sys
+from functools import cache
 from typing import Any
 
 from ..support.buffers import Buffer, Floats, Ints, code_of, retyped
@@ -16,6 +17,7 @@ from .rows import Rows
 from .scipy_sparse import read_sparse
 
 
+@cache
 def _numpy() -> Any:
     import numpy
 
@@ -105,6 +107,8 @@ def read_matrix(X: Any, exact: bool) -> tuple[Rows | list[Any], list[Any] | None
 
 def label_column(y: Any) -> tuple[Any, bool]:
     """y in one dimension, and whether it came as a matrix of one column."""
+    if type(y) is _numpy().ndarray and y.ndim == 1:
+        return y, False
     if is_a(y, "pandas", "DataFrame") and y.shape[1] == 1:
         return y.iloc[:, 0], True
     if is_a(y, "polars", "DataFrame") and y.width == 1:

@@ -127,16 +127,17 @@ class Fitted(HoldsBuffers):
 
     def resize(self, inputs: int, names: Sequence[str] = ()) -> None:
         """Adds columns, or takes back the newest while their weights are still 0."""
-        check_weight_count(inputs, self.vectors)
-        room = self.weights.room
-        if self.names is not None:
-            for name in self.names[inputs:]:
+        room, names_so_far = self.weights.room, self.names
+        if names_so_far is not None:
+            for name in names_so_far[inputs:]:
                 self.column_of.pop(name, None)
-            self.names[inputs:] = names
+            names_so_far[inputs:] = names
             self.column_of.update(zip(names, range(self.inputs, inputs)))
-        for weights in (self.weights, self.lag, *[start for start, _, _ in self.elections]):
-            if weights:
-                weights.resize(inputs)
+        self.weights.resize(inputs)
+        if self.lag:
+            self.lag.resize(inputs)
+        for election in self.elections:
+            election.start.resize(inputs)
         if self.scale:
             self.scale = self.features(Rows([], 0, inputs), inputs).scale
             self.scale = self.scale and self.scale[:inputs]

@@ -14,7 +14,7 @@ from ..options import Settings
 from ..support.errors import InputError, NoSuchMethod, Option, brief
 from .examples import Examples, read_examples
 from .fitting import is_one_against_rest, parts_classes
-from .model import Election, Fitted, Shortcuts, finite
+from .model import Election, Fitted, Shortcuts, check_weight_count, finite
 from .new_classes import with_classes
 from .preprocessing import blank_model, class_weights
 from .runner import Runner, new_run
@@ -167,6 +167,7 @@ def _widen(model: Fitted, examples: Examples) -> None:
             f"X has column {key}, but a model {reason} keeps the {model.inputs} columns that it "
             f"began with. Put {{{key}: 0.0}} into a row of the first batch."
         )
+    check_weight_count(inputs, model.vectors)
     model.resize(inputs, names)
 
 

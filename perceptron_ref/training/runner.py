@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from math import inf
 from typing import Any, NamedTuple, TypeVar
 
@@ -109,7 +110,7 @@ class Runner:
                 number += run.length
                 yield from shown[:-1]
                 self._take_batch(steps)
-                yield from (last._replace(moved=len(steps) > 0) for last in shown[-1:])
+                yield from (last._replace(moved=any(steps)) for last in shown[-1:])
             else:
                 self._begin_pass()
                 rows, before, is_shown = run.order, run.visits, number < all_of_first
@@ -122,11 +123,13 @@ class Runner:
                     yield Visit(number - 1, epoch, row, list(log.vector), len(log) > 0)
             log.truncate(0)
 
-    def _batch_visits(self, steps: Log, epoch: int, first: int, all_of_first: int) -> list[Visit]:
+    def _batch_visits(
+        self, steps: list[Log], epoch: int, first: int, all_of_first: int
+    ) -> list[Visit]:
         asked: dict[int, list[int]] = {
             at: [] for at in range(min(all_of_first - first, self.run.length))
         }
-        for position, c in zip(steps.visit, steps.vector):
+        for position, c in chain.from_iterable(zip(part.visit, part.vector) for part in steps):
             asked.setdefault(position, []).append(c)
         rows = self.run.order or range(self.run.length)
         return [Visit(first + at, epoch, rows[at], own, False) for at, own in asked.items()]
@@ -165,7 +168,8 @@ class Runner:
             run.order = self.given[len(run.passes.mistakes)]
         elif self.draws:
             run.order = None
-            rows = list(dict.fromkeys(self._scoring(self.learner.find_mistakes).row))
+            parts = self._scoring(self.learner.find_mistakes)
+            rows = list(dict.fromkeys(chain.from_iterable(part.row for part in parts)))
             run.order = array("i", [rows[run.passes.random.below(len(rows))]] if rows else [])
 
     def _advance(
@@ -184,17 +188,18 @@ class Runner:
         self._check_limits()
         return result
 
-    def _judge_batch(self) -> Log:
+    def _judge_batch(self) -> list[Log]:
         self._begin_pass()
-        return self._scoring(self.learner.find_mistakes) if self.run.length else Log()
+        return self._scoring(self.learner.find_mistakes) if self.run.length else []
 
-    def _take_batch(self, steps: Log) -> None:
-        run = self.run
-        self.learner.take_steps(steps)
-        if run.log is not None:
-            run.log.extend(([run.visits] * len(steps), *steps.fields[1:]))
-        run.pass_updates = len(steps) // 2 if run.rule.argmax else len(steps)
-        run.visits, run.updates = run.visits + 1, run.updates + (len(steps) > 0)
+    def _take_batch(self, steps: list[Log]) -> None:
+        run, count = self.run, sum(map(len, steps))
+        for part in filter(None, steps):
+            self.learner.take_steps(part)
+            if run.log is not None:
+                run.log.extend(([run.visits] * len(part), *part.fields[1:]))
+        run.pass_updates = count // 2 if run.rule.argmax else count
+        run.visits, run.updates = run.visits + 1, run.updates + (count > 0)
         run.end_pass(self.examples.backend.shuffled)
         self._check_limits()
 

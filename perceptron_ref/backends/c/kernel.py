@@ -113,7 +113,7 @@ class Learner(linear.Learner):
             c.support_room = run.weights.width
             _pack_support(self.kernel, c.support_room, self.threads)
 
-    def find_mistakes(self) -> Log:
+    def find_mistakes(self) -> list[Log]:
         self._make_room(1)
         if not self.panel_count:
             self._make_panels(1)

@@ -88,11 +88,11 @@ class Learner:
         if run.log is not None:
             run.log.extend(field[: c.log.count] for field in self.log)
 
-    def find_mistakes(self) -> Log:
+    def find_mistakes(self) -> list[Log]:
         self.make_narrow_rows(self.run.length)
         return self._judge(self.visit_cost, self.threads)
 
-    def _judge(self, cost: int, threads: int) -> Log:
+    def _judge(self, cost: int, threads: int) -> list[Log]:
         run, c = self.run, self.struct.c
         c.order = order = pointer(run.order)
         c.updates = run.updates
@@ -104,7 +104,10 @@ class Learner:
                 "", (stop - start) * (2 if run.rule.argmax else self.vectors) + self.vectors
             )
             fault: int = lib.pr_judge(Tuning.path, c, start, stop, found.c, scratch)
-            parts[start] = [copied(field[: found.c.count]) for field in fields]
+            log = parts[start] = Log()
+            log.visit, log.row, log.vector, log.step = (
+                copied(field[: found.c.count]) for field in fields
+            )
             return (
                 fault
                 if fault < 0
@@ -116,10 +119,7 @@ class Learner:
         except NotFinite as first:  # by position, which is not the order of the rows
             raise NotFinite(run.order[first.row] if run.order else first.row) from None
         del order
-        log = Log()
-        for start in sorted(parts):
-            log.extend(parts[start])
-        return log
+        return [parts[start] for start in sorted(parts)]
 
     def take_steps(self, steps: Log) -> None:
         c, given = self.struct.c, Struct("pr_log *")
@@ -217,6 +217,8 @@ class Learner:
         if self.pocket is None:
             self.advance(max_visits, 1)
             return run.updates > before
+        if self.vectors == 1:
+            self.make_narrow_rows(UNLIMITED)
         # In another order, a sum of weights may round otherwise.
         self.pocket.c.limit = limit * (1 + 1e-6 if run.own_weight or run.sample_weight else 1)
         self.counter[0].c.tie_is_high = tie_is_high

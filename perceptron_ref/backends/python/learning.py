@@ -101,12 +101,12 @@ class Learner:
                 run.end_pass(shuffled)
         self._store()
 
-    def find_mistakes(self) -> Log:
+    def find_mistakes(self) -> list[Log]:
         log = Log(self.run.weights.is_exact)
         for position, i, steps in self._mistakes(0, self.run.length, _no_update):
             for c, step in steps:
                 log.append(position, i, c, step)
-        return log
+        return [log]
 
     def take_steps(self, steps: Log) -> None:
         for i, c, step in zip(steps.row, steps.vector, steps.step):

@@ -28,6 +28,6 @@ def store(w: Vector, weights: Weights, c: int) -> None:
     weights.intercept[c] = w[-1]
     if isinstance(w, dict):
         for j in w.keys() - {-1}:
-            weights.coef[j * weights.vectors + c] = w[j]
+            weights.room[j * weights.vectors + c] = w[j]
     else:
         weights.coef[c :: weights.vectors] = numbers(w[:-1], weights.is_exact)

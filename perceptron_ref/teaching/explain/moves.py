@@ -70,6 +70,9 @@ class Moves:
         run.weights = Weights.of([w[:-1] for w in W], [w[-1] for w in W], self.is_exact)
         run.updates = updates
         try:
-            return self.backend.learner(run, 1).find_mistakes()
+            log, *others = self.backend.learner(run, 1).find_mistakes()
         except NotFinite as fault:
             raise overflow(f"The score of row {fault.row}") from None
+        for part in others:
+            log.extend(part.fields)
+        return log
