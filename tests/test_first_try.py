@@ -251,6 +251,8 @@ def test_a_wide_arff_file_with_its_class_first():
 def test_orange():
     found = read("kind\tsize\tzone\twho\nd\tc\td\ts\nclass\t\t\tmeta\na\t1\t7\tx\nb\t2\t8\tx\n")
     assert found == ([[1, 1, 0], [2, 0, 1]], ["a", "b"])
+    assert read("cD#kind,size,D#zone,mS#who\na,1,7,x\nb,2,8,x\n") == found
+    assert read("C#,c#,y\n1,2,a\n3,4,b\n") == ([[1, 2], [3, 4]], ["a", "b"])
     assert len(read("p,q\nc,d\nc,c\nd,d\nd,c\n", header=True).y) == 4
 
 
