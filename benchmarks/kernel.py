@@ -84,7 +84,7 @@ def kernel() -> Iterator[Line]:
             "NumPy, two threads", lambda: numpy_kernel_perceptron(X, y, X_test, gamma, True)
         ),
     }
-    yield noted(race("RBF, 60,000 rows, one pass, predict", ours(60_000, 1), peers, 2, 4, rounds=3))
+    yield noted(race("RBF, 60,000 rows, one pass, predict", ours(60_000, 1), peers, 4, 6, rounds=3))
     assert accuracy["ours"] >= 0.88
     yield noted(race("RBF, 60,000 rows, three passes, predict", ours(60_000, 3), {}, rounds=1))
     assert accuracy["ours"] >= 0.89

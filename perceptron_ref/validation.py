@@ -107,9 +107,11 @@ def evaluate(model: Classifier, batches: Iterable[tuple[Any, Any]]) -> Evaluatio
     score = getattr(model, "decision_function", None) if len(classes) == 2 else None
     for X, y in batches:
         X = rereadable(X)
-        predicted = foreign.as_nested_lists(model.predict(X))
-        labels = read_labels(y, len(predicted))
-        counts.update(zip(map(labels.classes.__getitem__, labels.codes), predicted))
+        said = read_labels(model.predict(X), None, "the prediction")
+        labels = read_labels(y, len(said.codes))
+        size = max(len(labels.classes), len(said.classes))
+        pairs = choose_backend("auto").count_pairs(labels.codes, said.codes, size)
+        counts.update({(labels.classes[a], said.classes[b]): n for (a, b), n in pairs.items()})
         if score:
             scores, sides = foreign.as_nested_lists(score(X)), labels.codes_among(classes)
             if not set(labels.classes).issubset(classes):

@@ -5,6 +5,9 @@ import re
 
 import numpy as np
 import pytest
+
+pytest.importorskip("sklearn")
+
 from scipy import sparse
 from sklearn import linear_model
 from sklearn.base import clone

@@ -63,7 +63,7 @@ def test_series(backend, series):
     assert model.score(X, series) == expected.score(X, Y)
 
 
-@pytest.mark.parametrize(("frame", "series"), zip(FRAMES.values(), list(SERIES.values())[::2]))
+@pytest.mark.parametrize(("frame", "series"), [*zip(FRAMES.values(), list(SERIES.values())[::2])])
 def test_no_python_runs_per_cell(frame, series):
     def count_lines(*_):
         lines.append(1)
