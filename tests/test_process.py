@@ -97,6 +97,28 @@ def test_an_interrupt_ends_an_endless_fit_and_changes_nothing(backend, estimator
     assert (fitted_bits(model), left) == (before, set())
 
 
+@posix_only
+def test_no_interrupt_is_swallowed(backend):
+    """Python code that runs as a buffer is released would drop about three in a hundred."""
+    X, y = make("normal", 6, 2)
+    model = Perceptron(backend=backend, max_iter=2).fit(X, y)
+    model.predict(X)
+
+    def work_until_interrupted(seconds):
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        while signal.getitimer(signal.ITIMER_REAL)[0]:
+            model.fit(X, y).predict(X)
+        time.sleep(1)
+
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for microseconds in range(200, 700):
+            with pytest.raises(KeyboardInterrupt):
+                work_until_interrupted(microseconds / 1e6)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+
+
 def test_errors_can_be_collected_as_garbage(write):
     script = (
         "import gc; from perceptron_ref import *\n"
