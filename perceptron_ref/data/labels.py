@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterable
 from contextlib import suppress
 from math import isfinite
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..support.buffers import Ints
@@ -40,7 +41,7 @@ class Labels(NamedTuple):
             return self.codes
         index = {label: code for code, label in enumerate(classes)}
         recoded = [index.get(label, -1) for label in self.classes]
-        return array("i", list(map(recoded.__getitem__, self.codes)))
+        return _looked_up(recoded, self.codes)
 
     def first_row_of(self, label: object) -> int:
         return list(self.codes).index(self.classes.index(label))
@@ -94,8 +95,13 @@ def _factorize(y: list[Any], name: str, dtype: str | None) -> Labels:
         ]
         distinct = list(dict.fromkeys(y))  # in order of appearance, for the error messages
     index = {label: code for code, label in enumerate(distinct)}
-    codes = struct.pack(f"{len(y)}i", *map(index.__getitem__, y))  # quicker than array() itself
-    return Labels(distinct, array("i", codes), dtype)
+    return Labels(distinct, _looked_up(index, y), dtype)
+
+
+def _looked_up(table: Any, keys: Any) -> Ints:
+    if len(keys) < 2:  # itemgetter would give no tuple
+        return array("i", map(table.__getitem__, keys))
+    return array("i", struct.Struct(f"{len(keys)}i").pack(*itemgetter(*keys)(table)))
 
 
 def _plain(label: Any, row: int, name: str) -> Any:

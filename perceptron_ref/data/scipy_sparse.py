@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from copy import copy
 from typing import Any
 
 from ..support.errors import InputError, InputTypeError
@@ -65,6 +66,15 @@ def _check_structure(X: Any) -> None:
         X.data
     ):
         raise _malformed("its offsets do not match its diagonals")
+
+
+def with_own_indices(X: Any) -> Any:
+    """X, but a CSR matrix with a copy of its indices, so that no other thread can spoil them."""
+    if not hasattr(X, "tocsr") or X.format != "csr":
+        return X
+    own = copy(X)
+    own.indptr, own.indices = _indices(X, "indptr").copy(), _indices(X, "indices").copy()
+    return own
 
 
 def read_sparse(X: Any) -> tuple[int, int, Any, Any, Any]:

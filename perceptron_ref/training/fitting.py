@@ -11,6 +11,7 @@ from typing import Any
 from ..backends.state import Log, Passes
 from ..data.inputs import read_numbers
 from ..data.labels import read_labels
+from ..data.scipy_sparse import with_own_indices
 from ..options import Settings
 from ..support.buffers import Ints, numbers, zeros
 from ..support.errors import InputError, Option
@@ -35,7 +36,7 @@ class Training:
         classes: Any = None,
     ) -> None:
         self.settings = settings = settings.seeded()
-        self.examples = examples = read_examples(settings, X, y, sample_weight)
+        self.examples = examples = read_examples(settings, with_own_indices(X), y, sample_weight)
         rows, labels = examples.rows, examples.labels
         if not rows.count:
             raise InputError("Every row has weight zero. Give some rows a positive weight.")

@@ -16,6 +16,7 @@ from ..backends.state import Weights
 from ..data import foreign_sklearn
 from ..data.inputs import Data, no_features, read_numbers
 from ..data.labels import Labels, check_classes, read_labels
+from ..data.scipy_sparse import with_own_indices
 from ..reference_sklearn import (
     MAX_INT,
     SPARSE_INTERCEPT_STEP,
@@ -42,7 +43,7 @@ def fit(
     sample_weight: Any = None,
 ) -> Fitted:
     """The model that scikit-learn's Perceptron would fit with these options."""
-    data = _read(None, X)
+    data = _read(None, with_own_indices(X))
     labels = read_labels(y, data.rows.count)
     model = _blank_model(data, labels)
     model.weights = starting_weights(coef_init, intercept_init, model.inputs, model.vectors)
