@@ -112,7 +112,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
             if (updates < 0) return now.row;
             run->pass_updates += updates;
             if (!run->judges) run->updates += updates;
-            if (run->counts && order && vectors == 1) {
+            if (run->counts && vectors == 1) {
                 work->uncounted[work->uncounted_count++] = (int32_t)now.row;
                 if (work->uncounted_count == MOST_UNCOUNTED) count_updates(run, work);
             } else if (run->counts) {
