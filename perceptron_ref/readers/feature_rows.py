@@ -19,6 +19,7 @@ from .sparse_chunk import SparseChunk
 from .threaded_map import threaded_map
 
 MOST_DENSE_CELLS = 2**24  # past this, rows that are nine tenths zeros are kept sparse
+FEWEST_CELLS_TO_SHARE = 2**15  # a smaller chunk is laid out sooner than a thread takes it over
 
 
 def feature_rows(
@@ -57,9 +58,10 @@ def feature_rows(
             grown += part
         return Rows(grown, count, width)
     values = zeros("d", count * width)
+    threads = backend.threads if count * width > FEWEST_CELLS_TO_SHARE * len(chunks) else 1
     jobs = _from_the_last(chunks, view(values), width)
     for (chunk, _), _ in threaded_map(
-        lambda job: _lay_out(columns, starts, *job, backend), jobs, backend.threads
+        lambda job: _lay_out(columns, starts, *job, backend), jobs, threads
     ):
         if chunk.lines:
             room.free_from_line(chunk.lines[0])
