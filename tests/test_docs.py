@@ -59,7 +59,7 @@ def test_links():
             assert (page.parent / target).exists(), (page, target)
             if anchor:
                 text = (page.parent / target).read_text(encoding="utf-8").lower()
-                assert f"# {anchor.replace('-', ' ')}\n" in text, (page, anchor)
+                assert f"#-{anchor}\n" in text.replace(" ", "-"), (page, anchor)
 
 
 def test_the_tables_of_presets_and_options():
