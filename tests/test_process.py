@@ -1,5 +1,6 @@
 """Threads, forks, interrupts, and an installation that has nothing."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -111,11 +112,13 @@ def test_no_interrupt_is_swallowed(backend):
         time.sleep(1)
 
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    gc.disable()  # collecting the threads of earlier tests runs Python code too
     try:
         for microseconds in range(200, 700):
             with pytest.raises(KeyboardInterrupt):
                 work_until_interrupted(microseconds / 1e6)
     finally:
+        gc.enable()
         signal.signal(signal.SIGALRM, previous)
 
 
