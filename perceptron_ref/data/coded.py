@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 
 class Coded(NamedTuple):
@@ -23,4 +25,11 @@ def coded(column: Sequence[str]) -> Coded:
     for cell in code_of:
         row = column.index(cell, row)
         firsts.append(row)
-    return Coded(list(code_of), firsts, array("i", list(map(code_of.__getitem__, column))))
+    return Coded(list(code_of), firsts, looked_up(code_of, column))
+
+
+def looked_up(table: Any, keys: Any) -> array[int]:
+    """table[key] for each key, quicker than array() takes them one by one."""
+    if len(keys) < 2:  # itemgetter would give no tuple
+        return array("i", map(table.__getitem__, keys))
+    return array("i", struct.Struct(f"{len(keys)}i").pack(*itemgetter(*keys)(table)))

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import struct
 import warnings
-from array import array
 from collections.abc import Iterable
 from contextlib import suppress
 from math import isfinite
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..support.buffers import Ints
@@ -24,6 +21,7 @@ from ..support.errors import (
 )
 from ..support.limits import MAX_CLASSES, check_size
 from . import foreign
+from .coded import looked_up
 from .frames import is_a
 from .inputs import NOT_SEQUENCES
 
@@ -41,7 +39,7 @@ class Labels(NamedTuple):
             return self.codes
         index = {label: code for code, label in enumerate(classes)}
         recoded = [index.get(label, -1) for label in self.classes]
-        return _looked_up(recoded, self.codes)
+        return looked_up(recoded, self.codes)
 
     def first_row_of(self, label: object) -> int:
         return list(self.codes).index(self.classes.index(label))
@@ -95,13 +93,7 @@ def _factorize(y: list[Any], name: str, dtype: str | None) -> Labels:
         ]
         distinct = list(dict.fromkeys(y))  # in order of appearance, for the error messages
     index = {label: code for code, label in enumerate(distinct)}
-    return Labels(distinct, _looked_up(index, y), dtype)
-
-
-def _looked_up(table: Any, keys: Any) -> Ints:
-    if len(keys) < 2:  # itemgetter would give no tuple
-        return array("i", map(table.__getitem__, keys))
-    return array("i", struct.Struct(f"{len(keys)}i").pack(*itemgetter(*keys)(table)))
+    return Labels(distinct, looked_up(index, y), dtype)
 
 
 def _plain(label: Any, row: int, name: str) -> Any:
