@@ -13,17 +13,38 @@ INLINE int scores_in_blocks(int64_t vectors, int64_t width) {
     return vectors >= 10 && vectors * width > 4000;
 }
 
+INLINE int64_t row_at(const pr_run *run, int64_t position) {
+    position = MIN(position, run->length - 1);
+    return run->order ? run->order[position] : position;
+}
+
+/* Row `ahead`, and the next piece of the real rows that updates wait for. Asked for all at once,
+ * most of a long row would not come, and the rest would hold up the scoring. */
+INLINE fetching next_fetch(const pr_run *run, workspace *work, int64_t ahead) {
+    fetching next = {(const char *)narrow_at(run, ahead), (const char *)narrow_at(run, ahead)};
+    if (work->fetched_count == work->pending_count || run->rows.starts) return next;
+    const int64_t row = work->pending[work->fetched_count].row;
+    next.real = (const char *)stored_row(&run->rows, row) + work->fetched_bytes;
+    work->fetched_bytes += 2 * run->rows.width;
+    if (work->fetched_bytes < stored_bytes(&run->rows)) return next;
+    work->fetched_bytes = 0;
+    while (work->fetched_count < work->pending_count && work->pending[work->fetched_count].row == row)
+        work->fetched_count++;
+    return next;
+}
+
 /* The 16-bit sums of the visited row. An update spoils only those of its own vector. */
 OUTLINE const float *sums_from_block(const pr_run *run, workspace *work, const visit *now) {
     const int64_t vectors = run->weights.vectors, width = run->rows.width;
     row_block *block = &work->block;
     if (now->position >= block->stop) {
-        const float *rows[2 * BLOCK_ROWS];
-        for (int r = 0; r < 2 * BLOCK_ROWS; r++) {
-            const int64_t position = MIN(now->position + r, run->length - 1);
-            rows[r] = narrow_at(run, run->order ? run->order[position] : position);
+        const float *rows[BLOCK_ROWS];
+        fetching ahead[BLOCK_ROWS];
+        for (int r = 0; r < BLOCK_ROWS; r++) {
+            rows[r] = narrow_at(run, row_at(run, now->position + r));
+            ahead[r] = next_fetch(run, work, row_at(run, now->position + BLOCK_ROWS + r));
         }
-        narrow_block(rows, work->w32, work->stride, width, vectors, work->sums);
+        narrow_block(rows, ahead, work->w32, work->stride, width, vectors, work->sums);
         memcpy(block->norms, work->norms, (size_t)vectors * sizeof(double));
         block->start = now->position;
         block->stop = now->position + BLOCK_ROWS;
@@ -34,7 +55,7 @@ OUTLINE const float *sums_from_block(const pr_run *run, workspace *work, const v
     for (int64_t k = 0; k < block->moved_count; k++) {
         const int64_t c = block->moved[k];
         narrow_group(1, integers_of(row), work->w32 + c * work->stride, work->stride, width,
-                     (const char *)row, sums + c);
+                     (fetching){(const char *)row, (const char *)row}, sums + c);
         block->norms[c] = work->norms[c];
     }
     return sums;
@@ -66,7 +87,7 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
         const double *norms = in_blocks ? work->block.norms : work->norms;
         if (!in_blocks)
             narrow_sums(integers_of(row), work->w32, work->stride, rows->width, vectors,
-                        now->position & 1, (const char *)narrow_at(run, ahead), work->sums);
+                        now->position & 1, next_fetch(run, work, ahead), work->sums);
         for (int64_t c = 0; c < vectors; c++) {
             const double size = unit * norms[c];
             set_bracket(

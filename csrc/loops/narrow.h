@@ -104,13 +104,19 @@ INLINE void narrow_leads(const float *const rows[VD], const float *w, int64_t wi
     *high = vd_add(vd_add(sum, bound), offset);
 }
 
+/* What to fetch from slow memory meanwhile: a narrow row, and as many bytes of a real one. */
+typedef struct {
+    const char *narrow, *real;
+} fetching;
+
 INLINE void narrow_group(const int count, const int16_t *q, const float *w, int64_t stride,
-                         int64_t width, const char *ahead, float *sums) {
+                         int64_t width, fetching ahead, float *sums) {
     const int chains = count <= 4 ? 2 : 1;
     vf total[GROUP][2];
     UNROLLED_FOR (int c = 0; c < count; c++) total[c][0] = total[c][1] = vf_set(0);
     for (int64_t j = 0; j < width; j += chains * VF) {
-        PREFETCH(ahead + 2 * j);
+        PREFETCH(ahead.narrow + 2 * j);
+        PREFETCH(ahead.real + 2 * j);
         UNROLLED_FOR (int chain = 0; chain < chains; chain++) {
             const int64_t at = j + chain * VF;
             const vf x = vf_load_i16(q + at);
@@ -125,7 +131,7 @@ INLINE void narrow_group(const int count, const int16_t *q, const float *w, int6
 /* sums[c] estimates the dot product of q and vector c, which starts at w[c * stride]. Going
  * `backward` at every other visit starts with the vectors that are still in the nearest cache. */
 INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_t width,
-                        int64_t vectors, int backward, const char *ahead, float *sums) {
+                        int64_t vectors, int backward, fetching ahead, float *sums) {
     int64_t c = vectors / GROUP * GROUP;
     for (int64_t done = 0; done < c; done += GROUP) {
         const int64_t first = backward ? c - GROUP - done : done;
@@ -145,18 +151,19 @@ INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_
 #define BLOCK_GROUP (REGISTERS == 32 ? 5 : 2) /* ... vectors, whose sums stay in registers */
 
 /* As narrow_sums for several rows, into sums[r * vectors + c]. Each weight is read once for all. */
-INLINE void narrow_block(const float *const rows[2 * BLOCK_ROWS], const float *w, int64_t stride,
+INLINE void narrow_block(const float *const rows[BLOCK_ROWS], const fetching ahead[BLOCK_ROWS], const float *w, int64_t stride,
                          int64_t width, int64_t vectors, float *sums) {
     for (int64_t group = 0; group * BLOCK_GROUP < vectors; group++) {
         const int64_t first = MIN(group * BLOCK_GROUP, vectors - BLOCK_GROUP);
-        const float *const *ahead = rows + BLOCK_ROWS + 2 * group % BLOCK_ROWS;
+        const fetching *pair = ahead + 2 * group % BLOCK_ROWS;
         vf total[BLOCK_ROWS][BLOCK_GROUP];
         UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++) {
             UNROLLED_FOR (int c = 0; c < BLOCK_GROUP; c++) total[r][c] = vf_set(0);
         }
         for (int64_t j = 0; j < width; j += VF) {
             vf x[BLOCK_ROWS];
-            PREFETCH((const char *)ahead[j / VF % 2] + 2 * j);
+            PREFETCH(pair[j / VF % 2].narrow + 2 * j);
+            PREFETCH(pair[j / VF % 2].real + 2 * j);
             UNROLLED_FOR (int r = 0; r < BLOCK_ROWS; r++)
                 x[r] = vf_load_i16(integers_of(rows[r]) + j);
             UNROLLED_FOR (int c = 0; c < BLOCK_GROUP; c++) {

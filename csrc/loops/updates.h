@@ -73,6 +73,8 @@ INLINE void apply_oldest(const int with_loss, const pr_run *run, workspace *work
         if (changes_vector(pending, count, pending[i].vector))
             update_narrow(run, work, pending + i);
     work->pending_count -= count;
+    if (work->fetched_count < count) work->fetched_bytes = 0;
+    work->fetched_count = MAX(work->fetched_count - count, 0);
     for (int64_t i = 0; i < work->pending_count; i++) pending[i] = pending[count + i];
 }
 
@@ -89,7 +91,7 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     const int is_new_row = count == 0 || work->pending[count - 1].row != now->row;
     if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
         /* Short rows come so fast that the newest would still have to be waited for. */
-        apply_pending(run, work, run->rows.width < 128 ? count - count / 3 : count);
+        apply_pending(run, work, run->rows.width < 128 || run->weights.vectors > 1 ? count - count / 3 : count);
         now->x.values = NULL; /* its buffer was used */
     }
     const pending_update next = {now->row, c, step, (double)now->earlier_visits};
@@ -97,7 +99,7 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     update_narrow(run, work, &next);
     if (run->weights.vectors > 1 && work->block.stop)
         work->block.moved[work->block.moved_count++] = (int32_t)c;
-    if (is_new_row) prefetch_row(&run->rows, now->row);
+    if (is_new_row && (run->weights.vectors == 1 || run->rows.starts)) prefetch_row(&run->rows, now->row);
 }
 
 static void update_dual(pr_run *run, workspace *work, const visit *now, int64_t c, double step) {

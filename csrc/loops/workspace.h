@@ -34,6 +34,7 @@ typedef struct {
     row_block block;
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
+    int64_t fetched_count, fetched_bytes; /* the updates whose rows have come, and part of the next */
     int32_t uncounted[MOST_UNCOUNTED]; /* rows whose updates `counts` does not have yet */
     int64_t uncounted_count;
     dual_space dual;
