@@ -22,13 +22,14 @@ INLINE int64_t row_at(const pr_run *run, int64_t position) {
  * most of a long row would not come, and the rest would hold up the scoring. */
 INLINE fetching next_fetch(const pr_run *run, workspace *work, int64_t ahead) {
     fetching next = {(const char *)narrow_at(run, ahead), (const char *)narrow_at(run, ahead)};
-    if (work->fetched_count == work->pending_count || run->rows.starts) return next;
+    if (!work->fetches_in_pieces || work->fetched_count == work->pending_count) return next;
     const int64_t row = work->pending[work->fetched_count].row;
     next.real = (const char *)stored_row(&run->rows, row) + work->fetched_bytes;
     work->fetched_bytes += 2 * run->rows.width;
     if (work->fetched_bytes < stored_bytes(&run->rows)) return next;
     work->fetched_bytes = 0;
-    while (work->fetched_count < work->pending_count && work->pending[work->fetched_count].row == row)
+    while (work->fetched_count < work->pending_count &&
+           work->pending[work->fetched_count].row == row)
         work->fetched_count++;
     return next;
 }
@@ -147,8 +148,7 @@ INLINE const float *screened_at(narrow_rows from, int64_t position) {
 }
 
 INLINE void fetch_batch(const pr_run *run, narrow_rows from, int64_t position) {
-    if (!from.order) prefetch_bytes(screened_at(from, position), VD * from.stride);
-    for (int r = 0; from.order && r < VD; r++) {
+    for (int r = 0; r < VD; r++) {
         prefetch_alone(screened_at(from, position + r), 4 + 2 * ROUND_UP(from.width, VF));
         PREFETCH(run->targets + from.order[position + r]);
     }
@@ -167,7 +167,8 @@ INLINE unsigned screen_batch(const pr_run *run, const workspace *work, narrow_ro
     }
     vd low, high;
     const double error = work->norms[0] * work->narrow_tolerance;
-    narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], &low, &high);
+    const char *ahead = from.order ? NULL : (const char *)rows[0] + VD * from.stride + 4096;
+    narrow_leads(rows, work->w32, from.width, error, run->weights.intercept[0], ahead, &low, &high);
     *wrong = vd_greater(vd_set(margin), high);
     unsigned right = vd_greater(low, vd_set(margin));
     if (from.is_shared) { /* for the positive examples, right and wrong change places */

@@ -5,12 +5,12 @@
  * is negative if the row is a negative example for the first weight vector. */
 
 #define NARROW_LIMIT 32760.0
-#define MOST_PENDING 16 /* updates that the float32 weights may be ahead of the real ones */
+#define MOST_PENDING 32 /* updates that the float32 weights may be ahead of the real ones */
 #define GROUP 10        /* weight vectors that share one reading of a row */
 
-INLINE int64_t narrow_stride(int64_t width) { return 4 + 2 * ROUND_UP(width, 8); }
+INLINE int64_t narrow_stride(int64_t width) { return 4 + 2 * ROUND_UP(width, 2); }
 
-/* Scoring reads whole vectors, into the next row or this margin, where the weights are zero. */
+/* Scoring reads whole vectors, into later rows or this margin, where the weights are zero. */
 static int64_t narrow_bytes(const pr_rows *rows) {
     return rows->count * narrow_stride(rows->width) + 4 * LINE;
 }
@@ -40,7 +40,10 @@ INLINE void write_narrow(const double *x, int64_t width, double sign, float *out
         int16_t *q = integers_of(out);
         for (int64_t j = 0; j < whole; j += VD)
             vd_store_i16(q + j, vd_mul(vd_load(x + j), inverse));
-        if (whole < width) vd_store_i16(q + whole, vd_mul(rest, inverse));
+        int16_t last[VD];
+        vd_store_i16(last, vd_mul(rest, inverse));
+        UNROLLED_FOR (int k = 0; k < VD; k += 2)
+            if (whole + k < width) memcpy(q + whole + k, last + k, 2 * sizeof *q);
     }
     *out = (float)sign * unit;
 }
@@ -85,16 +88,19 @@ INLINE double narrow_update(float *w, double norm, double step, const float *row
     return norm;
 }
 
-/* With one weight vector: brackets t*score for VD rows at once. */
+/* With one weight vector: brackets t*score for VD rows at once. Meanwhile it fetches as many bytes
+ * from `ahead` on. */
 INLINE void narrow_leads(const float *const rows[VD], const float *w, int64_t width, double error,
-                         double intercept, vd *low, vd *high) {
+                         double intercept, const char *ahead, vd *low, vd *high) {
     vf total[VD];
     UNROLLED_FOR (int r = 0; r < VD; r++) total[r] = vf_set(0);
     for (int64_t j = 0; j < width; j += VF) {
         const vf weights = vf_load(w + j);
+        if (ahead) prefetch_bytes(ahead + 2 * VD * j, 2 * VD * VF);
         UNROLLED_FOR (int r = 0; r < VD; r++)
             total[r] = vf_mul_add(weights, vf_load_i16(integers_of(rows[r]) + j), total[r]);
     }
+    if (ahead) PREFETCH(ahead + 2 * VD * ROUND_UP(width, VF));
     const vd signed_unit = vd_gather_f32(rows), unit = vd_abs(signed_unit);
     const vd sum = vd_mul(signed_unit, vf_sum_each(total));
     const vd offset = vd_mul(vd_div(signed_unit, unit), vd_set(intercept));
@@ -151,8 +157,9 @@ INLINE void narrow_sums(const int16_t *q, const float *w, int64_t stride, int64_
 #define BLOCK_GROUP (REGISTERS == 32 ? 5 : 2) /* ... vectors, whose sums stay in registers */
 
 /* As narrow_sums for several rows, into sums[r * vectors + c]. Each weight is read once for all. */
-INLINE void narrow_block(const float *const rows[BLOCK_ROWS], const fetching ahead[BLOCK_ROWS], const float *w, int64_t stride,
-                         int64_t width, int64_t vectors, float *sums) {
+INLINE void narrow_block(const float *const rows[BLOCK_ROWS], const fetching ahead[BLOCK_ROWS],
+                         const float *w, int64_t stride, int64_t width, int64_t vectors,
+                         float *sums) {
     for (int64_t group = 0; group * BLOCK_GROUP < vectors; group++) {
         const int64_t first = MIN(group * BLOCK_GROUP, vectors - BLOCK_GROUP);
         const fetching *pair = ahead + 2 * group % BLOCK_ROWS;

@@ -79,7 +79,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
             unsigned wrong = 0;
             if (is_screened) {
                 /* Whole batches, so that the loops run alike whatever the mistakes. */
-                if (fetched < position + distance + VD && fetched + VD <= run->length) {
+                if (order && fetched < position + distance + VD && fetched + VD <= run->length) {
                     fetch_batch(run, narrow, fetched);
                     fetched += VD;
                 }
@@ -100,11 +100,13 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
                              is_shared ? sign_of(run->targets[now.row] == run->rule.first_class)
                                        : *screened_at(narrow, position));
             } else {
-                if (is_screened)
+                if (is_screened) {
+                    prefetch_row(&run->rows, now.row);
                     set_bracket(work, 0, whole_line());
-                else
+                } else {
                     bracket_all(method, vectors, run, work, &now,
                                 row_ahead(run, position, distance));
+                }
                 updates = correct(method, vectors, run, work, &now);
             }
             position++;
@@ -112,11 +114,10 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
             if (updates < 0) return now.row;
             run->pass_updates += updates;
             if (!run->judges) run->updates += updates;
-            if (run->counts && vectors == 1) {
+            for (int64_t k = 0; run->counts && k < updates; k++) {
+                PREFETCH(run->counts + now.row);
                 work->uncounted[work->uncounted_count++] = (int32_t)now.row;
                 if (work->uncounted_count == MOST_UNCOUNTED) count_updates(run, work);
-            } else if (run->counts) {
-                run->counts[now.row] += updates;
             }
             if (--updates_left == 0 || run->restart || !has_room(run)) break;
         }
@@ -158,7 +159,7 @@ static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, voi
     if (method == CANONICAL)
         return (one ? canonical_one : canonical_many)(run, &work, max_visits, max_updates);
     copy_weights(run, &work, 0);
-    if (method == NARROW) narrow_weights(run, &work);
+    for (int64_t c = 0; method == NARROW && c < run->weights.vectors; c++) narrow_vector(&work, c);
     if (run->loss) run->loss->intercept = run->weights.intercept[0];
     const int64_t fault =
         method == NARROW ? (!one                 ? narrow_many

@@ -1,29 +1,17 @@
 /* Updates of the weights, in whichever form a method keeps them. */
 
-/* Adds step*x to a copied vector. The lanes past the row stay zero. With `narrowed` the
- * float32 copy is made afresh. */
-INLINE void update_copy(const int narrowed, const int averaged, workspace *work, int64_t c,
-                        double step, double earlier_visits, row_view x) {
+/* Adds step*x to a copied vector. The lanes past the row stay zero. */
+INLINE void update_copy(const int averaged, workspace *work, int64_t c, double step,
+                        double earlier_visits, row_view x) {
     double *w = work->w + c * work->stride, *lag = work->lag + c * work->stride;
-    float *w32 = work->w32 + c * work->stride;
-    vd norm = vd_set(0);
     for (int64_t j = 0; j < x.count; j += VD) {
         const vd value = LIKELY(j + VD <= x.count)
                              ? vd_load(x.values + j)
                              : vd_load_some(x.values + j, first_lanes(x.count - j));
-        const vd change = vd_mul(vd_set(step), value), updated = vd_add(vd_load(w + j), change);
-        vd_store(w + j, updated);
+        const vd change = vd_mul(vd_set(step), value);
+        vd_store(w + j, vd_add(vd_load(w + j), change));
         if (averaged)
             vd_store(lag + j, vd_add(vd_load(lag + j), vd_mul(vd_set(earlier_visits), change)));
-        if (narrowed) {
-            vd_store_f32(w32 + j, updated);
-            norm = vd_add(norm, vd_abs(updated));
-        }
-    }
-    if (narrowed) {
-        double sum, unused;
-        vd_sum_both(norm, norm, &sum, &unused);
-        work->norms[c] = narrow_norm(sum);
     }
 }
 
@@ -64,10 +52,9 @@ INLINE void apply_oldest(const int with_loss, const pr_run *run, workspace *work
         const pending_update *next = pending + i;
         if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
         if (with_loss) add_pending_loss(run, work, next, x);
-        if (changes_vector(next + 1, count - i - 1, next->vector))
-            update_copy(0, averaged, work, next->vector, next->step, next->earlier_visits, x);
-        else
-            update_copy(1, averaged, work, next->vector, next->step, next->earlier_visits, x);
+        update_copy(averaged, work, next->vector, next->step, next->earlier_visits, x);
+        if (!changes_vector(next + 1, count - i - 1, next->vector))
+            narrow_vector(work, next->vector);
     }
     for (int64_t i = count; i < work->pending_count; i++)
         if (changes_vector(pending, count, pending[i].vector))
@@ -90,8 +77,9 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     const int64_t count = work->pending_count;
     const int is_new_row = count == 0 || work->pending[count - 1].row != now->row;
     if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
-        /* Short rows come so fast that the newest would still have to be waited for. */
-        apply_pending(run, work, run->rows.width < 128 || run->weights.vectors > 1 ? count - count / 3 : count);
+        /* The newest rows would still have to be waited for, unless they came long ago. */
+        const int are_late = run->rows.width < 128 || work->fetches_in_pieces;
+        apply_pending(run, work, are_late ? count - count / 3 : count);
         now->x.values = NULL; /* its buffer was used */
     }
     const pending_update next = {now->row, c, step, (double)now->earlier_visits};
@@ -99,7 +87,7 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     update_narrow(run, work, &next);
     if (run->weights.vectors > 1 && work->block.stop)
         work->block.moved[work->block.moved_count++] = (int32_t)c;
-    if (is_new_row && (run->weights.vectors == 1 || run->rows.starts)) prefetch_row(&run->rows, now->row);
+    if (is_new_row && !work->fetches_in_pieces) prefetch_row(&run->rows, now->row);
 }
 
 static void update_dual(pr_run *run, workspace *work, const visit *now, int64_t c, double step) {
@@ -133,7 +121,7 @@ INLINE void change_weights(const int method, pr_run *run, workspace *work, visit
     else if (method == NARROW)
         defer_update(run, work, now, c, step);
     else
-        update_copy(0, run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now));
+        update_copy(run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now));
     const double change = step * run->rule.intercept_step;
     run->weights.intercept[c] += change;
     if (run->lag.coef) run->lag.intercept[c] += earlier * change;

@@ -17,7 +17,7 @@ static polling_place take_polling_place(arena *from, const pr_rows *rows, int64_
                                         const pr_ballot *ballot) {
     polling_place place;
     place.stride = ROUND_UP(count, VOTE_LANES);
-    place.columns = TAKE(from, double, rows->stays_sparse ? 0 : rows->width * place.stride);
+    place.columns = TAKE(from, double, rows->stays_sparse ? 0 : rows->width *place.stride);
     place.buffer = take_rows(from, rows, 1);
     place.voter_buffer = take_rows(from, &ballot->voters, 1);
     place.sums = TAKE(from, double, ballot->start.vectors *place.stride);

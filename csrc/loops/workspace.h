@@ -34,7 +34,9 @@ typedef struct {
     row_block block;
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
-    int64_t fetched_count, fetched_bytes; /* the updates whose rows have come, and part of the next */
+    int fetches_in_pieces;
+    int64_t fetched_count,
+        fetched_bytes;                 /* the updates whose rows have come, and part of the next */
     int32_t uncounted[MOST_UNCOUNTED]; /* rows whose updates `counts` does not have yet */
     int64_t uncounted_count;
     dual_space dual;
@@ -74,8 +76,10 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     work.norms = TAKE(from, double, vectors);
     work.tolerance = float64_tolerance(width, run->bound_scale);
     work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);
+    work.fetches_in_pieces = vectors > 1 && width >= 128 && !run->rows.starts;
     /* Each pending update loosens the bound, and long rows leave more time for fetching. */
-    work.pending_limit = MIN(1 + 1024 * vectors / (width + 1), MOST_PENDING);
+    work.pending_limit = work.fetches_in_pieces ? MIN(1 + 2560 * vectors / width, MOST_PENDING)
+                                                : MIN(1 + 1024 * vectors / (width + 1), 16);
     return work;
 }
 
@@ -112,13 +116,17 @@ static void copy_weights(const pr_run *run, workspace *work, int back) {
     if (run->lag.coef) transpose(&run->lag, run->rows.width, work->lag, work->stride, back);
 }
 
-static void narrow_weights(const pr_run *run, workspace *work) {
-    for (int64_t c = 0; c < run->weights.vectors; c++) {
-        double sum = 0;
-        for (int64_t j = c * work->stride; j < (c + 1) * work->stride; j++) {
-            work->w32[j] = (float)work->w[j];
-            sum += fabs(work->w[j]);
+/* Makes the float32 copy of a vector afresh. */
+INLINE void narrow_vector(workspace *work, int64_t c) {
+    vd sizes[2] = {vd_set(0), vd_set(0)};
+    for (int64_t j = c * work->stride; j < (c + 1) * work->stride; j += 2 * VD) {
+        UNROLLED_FOR (int k = 0; k < 2; k++) {
+            const vd weights = vd_load(work->w + j + k * VD);
+            vd_store_f32(work->w32 + j + k * VD, weights);
+            sizes[k] = vd_add(sizes[k], vd_abs(weights));
         }
-        work->norms[c] = narrow_norm(sum);
     }
+    double some, others;
+    vd_sum_both(sizes[0], sizes[1], &some, &others);
+    work->norms[c] = narrow_norm(some + others);
 }
