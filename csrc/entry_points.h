@@ -68,8 +68,8 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
        double *errors, void *space),                                                               \
       (run, start, stop, model, limit, errors, space))                                             \
     X(int64_t, return, contend,                                                                    \
-      (pr_run * run, int64_t max_visits, int64_t max_updates, void *space, pr_pocket *pocket),     \
-      (run, max_visits, max_updates, space, pocket))                                               \
+      (pr_run * run, int64_t max_visits, int64_t max_updates, pr_pocket * pocket, void *space),    \
+      (run, max_visits, max_updates, pocket, space))                                               \
     X(void, , count_pairs,                                                                         \
       (const int32_t *first, const int32_t *second, int64_t count, int64_t size, int64_t *counts), \
       (first, second, count, size, counts))                                                        \
@@ -93,6 +93,8 @@ typedef char constants_must_be_double[sizeof(0.1) == 8 ? 1 : -1];
     X(void, , take_steps,                                                                          \
       (pr_run * run, const pr_log *steps, int64_t first, int64_t last, void *space),               \
       (run, steps, first, last, space))                                                            \
+    X(int64_t, return, advance_batches,                                                            \
+      (pr_run * run, int64_t passes, pr_log * steps, void *space), (run, passes, steps, space))    \
     X(int, return, predict_row,                                                                    \
       (const pr_rows *rows, const pr_model *model, const char *row, int64_t cells),                \
       (rows, model, row, cells))                                                                   \

@@ -168,6 +168,8 @@ int64_t pr_judge(int path, const pr_run *run, int64_t start, int64_t stop, pr_lo
                  void *space);
 void pr_take_steps(int path, pr_run *run, const pr_log *steps, int64_t first, int64_t last,
                    void *space);
+/* Does both for at most so many whole passes. `steps` has room for those of one. */
+int64_t pr_advance_batches(int path, pr_run *run, int64_t passes, pr_log *steps, void *space);
 void pr_copy_vectors(int path, const double *from, int64_t from_stride, double *to,
                      int64_t to_stride, int64_t width, int64_t vectors);
 void pr_average(int path, const double *last, const double *lag, int64_t count, double visits,
@@ -193,8 +195,8 @@ int64_t pr_predict(int path, const pr_rows *rows, int64_t start, int64_t stop,
 int64_t pr_count_errors(int path, const pr_run *run, int64_t start, int64_t stop,
                         const pr_model *model, double limit, double *errors, void *space);
 /* As pr_advance, but it also stops when it has found weights for the pocket. */
-int64_t pr_contend(int path, pr_run *run, int64_t max_visits, int64_t max_updates, void *space,
-                   pr_pocket *pocket);
+int64_t pr_contend(int path, pr_run *run, int64_t max_visits, int64_t max_updates,
+                   pr_pocket *pocket, void *space);
 
 /* Takes rows [start, stop) through updates [first, last). Call with the same space until done. */
 int64_t pr_vote_space(int path, const pr_rows *rows, int64_t count, const pr_ballot *ballot);

@@ -313,3 +313,32 @@ def test_the_pocket_over_many_rows(tuning, seed):
             fitted_bits(Perceptron(backend="c", **options).fit(rows, y, sample_weight=weights))
             == expected
         )
+
+
+@pytest.mark.parametrize("width", [3, 20, 131])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("start", [0.0, 5e-324, 0.1])
+def test_batches_from_any_start(tuning, width, classes, start):
+    """Weights of zero have a way of their own, which the least weight must close."""
+    X, y = make("integers", 75, width, classes)
+    coef = np.zeros((classes if classes > 2 else 1, width))
+    coef[-1, -1] = start
+
+    def result(backend, intercept):
+        model = Perceptron(backend=backend, update="batch", keep="average", max_iter=4)
+        model.fit(X, y, coef_init=coef, intercept_init=intercept)
+        return fitted_bits(model), list(model.updates_per_row_)
+
+    for intercept in (0.0, -1.0):
+        expected = result("python", intercept)
+        for variant in c_variants(tuning):
+            assert result("c", intercept) == expected, variant
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_batch_from_zero_still_finds_a_bad_value(tuning, value):
+    X, y = make("normal", 40, 20)
+    X[33, 7] = value
+    for _ in c_variants(tuning):
+        with pytest.raises(ValueError, match="at row 33, column 7"):
+            Perceptron(backend="c", update="batch", max_iter=1).fit(X, y)

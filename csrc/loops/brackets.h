@@ -114,6 +114,11 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
 /* Tightens a bracket to the float64 estimate, or with `exactly` to the canonical score.
  * Returns 0 if that score is not finite. */
 OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exactly) {
+    /* As in the first pass of a batch. The unit of a row is finite only if its values are. */
+    if (work->is_blank && fabsf(*narrow_at(run, now->row)) < HUGE_VALF) {
+        work->low[c] = work->high[c] = run->weights.intercept[c];
+        return all_finite(work->low + c, 1);
+    }
     if (work->pending_count) {
         apply_pending(run, work, work->pending_count);
         now->x.values = NULL; /* its buffer was used */

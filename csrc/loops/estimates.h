@@ -3,9 +3,10 @@
 
 #define EPSILON 0x1p-53
 #define EPSILON32 0x1p-24
-#define SAFE 1e300       /* sums of terms whose sizes add up to less cannot overflow */
-#define FLUSHED 0x1p-960 /* covers subnormal sums, which another library may have made flush to 0 \
-                          */
+#define SAFE 1e300 /* sums of terms whose sizes add up to less cannot overflow */
+#define FLUSHED                                                                       \
+    0x1p-960 /* covers subnormal sums, which another library may have made flush to 0 \
+              */
 
 typedef struct {
     double low, high;

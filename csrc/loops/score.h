@@ -211,8 +211,8 @@ static int reaches_limit(const pr_run *run, const pr_pocket *pocket, const works
     return total >= pocket->limit;
 }
 
-static int64_t contend(pr_run *run, int64_t max_visits, int64_t max_updates, void *space,
-                       pr_pocket *pocket) {
+static int64_t contend(pr_run *run, int64_t max_visits, int64_t max_updates, pr_pocket *pocket,
+                       void *space) {
     arena from = arena_at(pocket->space);
     const score_parts parts = take_score_parts(&from, &run->rows, pocket->model);
     from = arena_at(space);

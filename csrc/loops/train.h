@@ -63,8 +63,8 @@ INLINE int64_t row_ahead(const pr_run *run, int64_t position, int64_t distance) 
 }
 
 INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t *order,
-                          const int is_shared, pr_run *run, workspace *work, int64_t visits_left,
-                          int64_t updates_left) {
+                          const int is_shared, const int weights_stay, pr_run *run, workspace *work,
+                          int64_t visits_left, int64_t updates_left) {
     const int64_t distance = fetch_distance(method, &run->rows);
     const int is_screened = method == NARROW && vectors == 1;
     const narrow_rows narrow = {run->narrow, order, run->rows.width, narrow_stride(run->rows.width),
@@ -73,35 +73,45 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
            run->passes_ended < run->passes_room && has_room(run)) {
         const int64_t start = run->position, base = run->visits - start;
         int64_t position = start, stop = start + MIN(run->length - start, visits_left);
-        int64_t fetched = start + distance;
+        int64_t fetched = start + distance, screened = start;
+        unsigned unsure = 0, wrong = 0; /* a bit for each row from `screened` on */
         work->block.stop = 0;
         while (position < stop) {
-            unsigned wrong = 0;
-            if (is_screened) {
-                /* Whole batches, so that the loops run alike whatever the mistakes. */
-                if (order && fetched < position + distance + VD && fetched + VD <= run->length) {
-                    fetch_batch(run, narrow, fetched);
-                    fetched += VD;
-                }
-                const unsigned unsure =
-                    screen_batch(run, work, narrow, run->rule.margin, position, stop, &wrong);
-                if (!unsure) {
+            if (is_screened && !unsure) {
+                screened = position;
+                wrong = 0;
+                for (int r = 0; r < (weights_stay ? 32 : VD) && position < stop; r += VD) {
+                    /* Whole batches, so that the loops run alike whatever the mistakes. */
+                    if (order && fetched < position + distance + VD &&
+                        fetched + VD <= run->length) {
+                        fetch_batch(run, narrow, fetched);
+                        fetched += VD;
+                    }
+                    unsigned some;
+                    unsure |=
+                        screen_batch(run, work, narrow, run->rule.margin, position, stop, &some)
+                        << r;
+                    wrong |= some << r;
                     position = MIN(position + VD, stop);
-                    continue;
                 }
-                position += lowest_bit(unsure);
-                wrong &= unsure & -unsure;
+                if (!unsure) continue;
             }
-            visit now = {
-                order ? order[position] : position, position, base + position, {NULL, NULL, 0}};
+            if (is_screened) position = screened + lowest_bit(unsure);
+            const int is_wrong = (wrong & unsure & -unsure) != 0;
+            unsure = weights_stay ? unsure & (unsure - 1) : 0;
+            visit now = {order ? order[position] : position,
+                         position,
+                         base + position,
+                         {NULL, NULL, 0},
+                         NULL};
             int64_t updates = 1;
-            if (is_screened && LIKELY(wrong)) {
+            if (is_screened && LIKELY(is_wrong)) {
                 update_alone(method, run, work, &now, 0,
                              is_shared ? sign_of(run->targets[now.row] == run->rule.first_class)
                                        : *screened_at(narrow, position));
             } else {
                 if (is_screened) {
-                    prefetch_row(&run->rows, now.row);
+                    if (work->pending_count) prefetch_row(&run->rows, now.row);
                     set_bracket(work, 0, whole_line());
                 } else {
                     bracket_all(method, vectors, run, work, &now,
@@ -132,7 +142,7 @@ INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t
 
 #define DEFINE_LOOP(name, method, vectors)                                                \
     OUTLINE int64_t name(pr_run *run, workspace *work, int64_t visits, int64_t updates) { \
-        return run_visits(method, vectors, run->order, 0, run, work, visits, updates);    \
+        return run_visits(method, vectors, run->order, 0, 0, run, work, visits, updates); \
     }
 DEFINE_LOOP(canonical_one, CANONICAL, 1)
 DEFINE_LOOP(canonical_many, CANONICAL, run->weights.vectors)
@@ -141,14 +151,15 @@ DEFINE_LOOP(float64_many, FLOAT64, run->weights.vectors)
 DEFINE_LOOP(narrow_many, NARROW, run->weights.vectors)
 DEFINE_LOOP(dual_many, DUAL, run->weights.vectors)
 
-/* Here finding the rows is much of the work, so cyclic order has a copy of its own. */
+/* Here finding the rows is much of the work, so each way to do that has a copy of its own. */
 OUTLINE int64_t narrow_one(pr_run *run, workspace *work, int64_t visits, int64_t updates) {
-    if (run->order) return run_visits(NARROW, 1, run->order, 0, run, work, visits, updates);
-    return run_visits(NARROW, 1, NULL, 0, run, work, visits, updates);
+    if (run->judges) return run_visits(NARROW, 1, run->order, 0, 1, run, work, visits, updates);
+    if (run->order) return run_visits(NARROW, 1, run->order, 0, 0, run, work, visits, updates);
+    return run_visits(NARROW, 1, NULL, 0, 0, run, work, visits, updates);
 }
 
 OUTLINE int64_t narrow_shared(pr_run *run, workspace *work, int64_t visits, int64_t updates) {
-    return run_visits(NARROW, 1, run->order, 1, run, work, visits, updates);
+    return run_visits(NARROW, 1, run->order, 1, 0, run, work, visits, updates);
 }
 
 static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, void *space) {
@@ -160,6 +171,9 @@ static int64_t advance(pr_run *run, int64_t max_visits, int64_t max_updates, voi
         return (one ? canonical_one : canonical_many)(run, &work, max_visits, max_updates);
     copy_weights(run, &work, 0);
     for (int64_t c = 0; method == NARROW && c < run->weights.vectors; c++) narrow_vector(&work, c);
+    work.is_blank = run->judges && method == NARROW;
+    for (int64_t j = 0; work.is_blank && j < run->weights.vectors * work.stride; j++)
+        work.is_blank = work.w[j] == 0;
     if (run->loss) run->loss->intercept = run->weights.intercept[0];
     const int64_t fault =
         method == NARROW ? (!one                 ? narrow_many
@@ -187,20 +201,49 @@ static int64_t judge(const pr_run *run, int64_t start, int64_t stop, pr_log *log
     return fault;
 }
 
+INLINE void take_each(const int method, pr_run *run, workspace *work, const pr_log *steps,
+                      int64_t first, int64_t last) {
+    const pr_rows *rows = &run->rows;
+    const int64_t distance = fetch_distance(FLOAT64, rows);
+    for (int64_t entry = first; entry < last; entry++) {
+        const int64_t c = steps->vector[entry], ahead = steps->row[MIN(entry + distance, last - 1)];
+        visit now = {steps->row[entry], 0, run->visits, {NULL, NULL, 0}, NULL};
+        if (method == FLOAT64 && is_plain(rows) && rows->width >= LONG_ROW)
+            now.ahead = dense_row(rows, ahead, NULL);
+        else
+            prefetch_row(rows, ahead);
+        if (method == CANONICAL) features_of(run, work, &now);
+        change_weights(method, run, work, &now, c, steps->step[entry]);
+        if (!run->counts) continue;
+        PREFETCH(run->counts + ahead);
+        run->counts[now.row] += !run->rule.argmax || c == run->targets[now.row];
+    }
+}
+
 static void take_steps(pr_run *run, const pr_log *steps, int64_t first, int64_t last, void *space) {
     arena from = arena_at(space);
     workspace work = take_workspace(&from, run);
-    const int64_t distance = fetch_distance(FLOAT64, &run->rows);
-    for (int64_t entry = first; entry < last; entry++) {
-        const int64_t c = steps->vector[entry];
-        visit now = {steps->row[entry], 0, run->visits, {NULL, NULL, 0}};
-        if (entry + distance < last) prefetch_row(&run->rows, steps->row[entry + distance]);
-        if (run->kernel) {
-            change_weights(DUAL, run, &work, &now, c, steps->step[entry]);
-        } else {
-            features_of(run, &work, &now);
-            change_weights(CANONICAL, run, &work, &now, c, steps->step[entry]);
-        }
-        if (run->counts) run->counts[now.row] += !run->rule.argmax || c == run->targets[now.row];
+    if (method_for(run) == DUAL) {
+        take_each(DUAL, run, &work, steps, first, last);
+    } else if (method_for(run) == CANONICAL) {
+        take_each(CANONICAL, run, &work, steps, first, last);
+    } else {
+        copy_weights(run, &work, 0);
+        take_each(FLOAT64, run, &work, steps, first, last);
+        copy_weights(run, &work, 1);
     }
+}
+
+static int64_t advance_batches(pr_run *run, int64_t passes, pr_log *steps, void *space) {
+    for (; passes > 0 && run->passes_left > 0 && run->passes_ended < run->passes_room; passes--) {
+        steps->count = 0;
+        const int64_t fault = judge(run, 0, run->length, steps, space);
+        if (fault != PR_FINE) return fault;
+        take_steps(run, steps, 0, steps->count, space);
+        run->pass_updates = run->rule.argmax ? steps->count / 2 : steps->count;
+        run->visits++;
+        run->updates += steps->count > 0;
+        end_pass(run);
+    }
+    return PR_FINE;
 }

@@ -1,10 +1,12 @@
 /* Updates of the weights, in whichever form a method keeps them. */
 
-/* Adds step*x to a copied vector. The lanes past the row stay zero. */
+/* Adds step*x to a copied vector. The lanes past the row stay zero. Meanwhile it fetches the row at
+ * `ahead`. */
 INLINE void update_copy(const int averaged, workspace *work, int64_t c, double step,
-                        double earlier_visits, row_view x) {
+                        double earlier_visits, row_view x, const double *ahead) {
     double *w = work->w + c * work->stride, *lag = work->lag + c * work->stride;
     for (int64_t j = 0; j < x.count; j += VD) {
+        if (ahead) PREFETCH(ahead + j);
         const vd value = LIKELY(j + VD <= x.count)
                              ? vd_load(x.values + j)
                              : vd_load_some(x.values + j, first_lanes(x.count - j));
@@ -52,7 +54,7 @@ INLINE void apply_oldest(const int with_loss, const pr_run *run, workspace *work
         const pending_update *next = pending + i;
         if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
         if (with_loss) add_pending_loss(run, work, next, x);
-        update_copy(averaged, work, next->vector, next->step, next->earlier_visits, x);
+        update_copy(averaged, work, next->vector, next->step, next->earlier_visits, x, NULL);
         if (!changes_vector(next + 1, count - i - 1, next->vector))
             narrow_vector(work, next->vector);
     }
@@ -78,7 +80,7 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     const int is_new_row = count == 0 || work->pending[count - 1].row != now->row;
     if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
         /* The newest rows would still have to be waited for, unless they came long ago. */
-        const int are_late = run->rows.width < 128 || work->fetches_in_pieces;
+        const int are_late = run->rows.width < LONG_ROW || work->fetches_in_pieces;
         apply_pending(run, work, are_late ? count - count / 3 : count);
         now->x.values = NULL; /* its buffer was used */
     }
@@ -121,7 +123,8 @@ INLINE void change_weights(const int method, pr_run *run, workspace *work, visit
     else if (method == NARROW)
         defer_update(run, work, now, c, step);
     else
-        update_copy(run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now));
+        update_copy(run->lag.coef != NULL, work, c, step, earlier, features_of(run, work, now),
+                    now->ahead);
     const double change = step * run->rule.intercept_step;
     run->weights.intercept[c] += change;
     if (run->lag.coef) run->lag.intercept[c] += earlier * change;

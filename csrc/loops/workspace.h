@@ -8,6 +8,7 @@ enum {
 };
 
 #define MOST_UNCOUNTED 64
+#define LONG_ROW 128 /* columns; fetching so many at once would hold up the work */
 
 /* An update that the float32 weights have, and the real ones will get once its row is fetched. */
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     float *w32, *sums;
     double *norms; /* narrow_norm of each vector */
     double tolerance, narrow_tolerance;
+    int is_blank; /* the weights are all zero, and stay so */
     row_block block;
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
@@ -46,7 +48,8 @@ typedef struct {
 
 typedef struct {
     int64_t row, position, earlier_visits;
-    row_view x; /* x.values is NULL until the features are needed */
+    row_view x;          /* x.values is NULL until the features are needed */
+    const double *ahead; /* NULL, or a row to fetch during an update */
 } visit;
 
 static int method_for(const pr_run *run) {
@@ -76,7 +79,7 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     work.norms = TAKE(from, double, vectors);
     work.tolerance = float64_tolerance(width, run->bound_scale);
     work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);
-    work.fetches_in_pieces = vectors > 1 && width >= 128 && !run->rows.starts;
+    work.fetches_in_pieces = vectors > 1 && width >= LONG_ROW && !run->rows.starts;
     /* Each pending update loosens the bound, and long rows leave more time for fetching. */
     work.pending_limit = work.fetches_in_pieces ? MIN(1 + 2560 * vectors / width, MOST_PENDING)
                                                 : MIN(1 + 1024 * vectors / (width + 1), 16);

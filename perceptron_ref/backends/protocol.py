@@ -35,6 +35,9 @@ class Learner(Protocol):
     def take_steps(self, steps: Log) -> None:
         """Make these updates, all in the present visit."""
 
+    def advance_batches(self, passes: int) -> bool:
+        """Do both for at most so many whole passes, if there is a shorter way than one by one."""
+
     def contend(self, max_visits: int, max_updates: int, limit: float, tie_is_high: bool) -> bool:
         """Advance to an update whose weights may have fewer errors than the limit, if one comes."""
 

@@ -74,7 +74,7 @@ class Runner:
         is_shown = progress and progress.enabled
         while self.run.passes.left:
             if self.is_batch:
-                self._take_batch(self._judge_batch())
+                self._advance_batches()
             else:
                 self._begin_pass()
                 self._advance(max(self.run.length, 1000) if is_shown else UNLIMITED, UNLIMITED)
@@ -187,6 +187,13 @@ class Runner:
             run.end_pass(self.examples.backend.shuffled)
         self._check_limits()
         return result
+
+    def _advance_batches(self) -> None:
+        allowed = self.most_updates - self.run.updates
+        if not self.given and self._scoring(self.learner.advance_batches, allowed):
+            self._check_limits()
+        else:
+            self._take_batch(self._judge_batch())
 
     def _judge_batch(self) -> list[Log]:
         self._begin_pass()

@@ -136,7 +136,8 @@ class Learner(linear.Learner):
         if run.position >= c.ahead_stop:
             self._look_ahead(cost)
         ahead = c.ahead_stop - run.position
-        self._call(min(max_visits, ahead if ahead > 0 else 1 + WORK_PER_CALL // cost), max_updates)
+        visits = min(max_visits, ahead if ahead > 0 else 1 + WORK_PER_CALL // cost)
+        self._call(lib.pr_advance, visits, max_updates)
         run.support.extend(self.joined[len(run.support) : support.count])
 
     def _look_ahead(self, cost: int) -> None:

@@ -34,6 +34,7 @@ NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
 NARROW_PASSES = 4  # fewer do not repay making the 16-bit copy
 NARROW_WORK = 2**17  # nor does less work than this
 NARROW_CLASS_WIDTH = 48  # with several vectors, shorter rows are quicker as they are
+SMALL_BATCH = 8  # times a thread's least work; sharing out a smaller pass costs more than it saves
 TAME = 1e40  # a score is below 2^87 times a product of six such numbers, and so finite
 MOST_CLOSE_CALLS = 0.1  # per visit; each waits for a row from slow memory
 
@@ -65,19 +66,19 @@ class Learner:
         if self._trained_in_groups(min(max_visits, max_updates)):
             return
         before = run.visits
-        self._call(min(max_visits, max(1, WORK_PER_CALL // self.visit_cost)), max_updates)
+        visits = min(max_visits, max(1, WORK_PER_CALL // self.visit_cost))
+        self._call(lib.pr_advance, visits, max_updates)
         if Tuning.narrow is None and c.close_calls > MOST_CLOSE_CALLS * (run.visits - before + 100):
             c.narrow = ffi.NULL
 
-    def _call(self, max_visits: int, max_updates: int, *pocket: Any) -> None:
+    def _call(self, advance: Any, *arguments: Any) -> None:
         run, c = self.run, self.struct.c
         c.order = order = pointer(run.order)
         c.length, c.position, c.visits = run.length, run.position, run.visits
         c.pass_updates, c.passes_left = run.pass_updates, run.passes.left
         c.passes_ended = c.log.count = c.close_calls = 0
         c.updates, c.random = run.updates, run.passes.random.state
-        advance = lib.pr_contend if pocket else lib.pr_advance
-        fault = advance(Tuning.path, c, max_visits, max_updates, self.space, *pocket)
+        fault = advance(Tuning.path, c, *arguments, self.space)
         del order
         if fault >= 0:
             raise NotFinite(fault)
@@ -87,6 +88,20 @@ class Learner:
         run.updates, run.passes.random.state = c.updates, c.random
         if run.log is not None:
             run.log.extend(field[: c.log.count] for field in self.log)
+
+    def advance_batches(self, passes: int) -> bool:
+        run, work = self.run, self.run.length * self.visit_cost
+        if run.kernel or run.log is not None or not 0 < work < SMALL_BATCH * Tuning.work_per_thread:
+            return False
+        self.make_narrow_rows(run.length)
+        steps = self._new_steps(run.length)[0]
+        self._call(lib.pr_advance_batches, min(passes, 1 + WORK_PER_CALL // work), steps.c)
+        return True
+
+    def _new_steps(self, visits: int) -> tuple[Struct, tuple[Buffer[Any], ...]]:
+        """A log with room for all that so many visits can ask, and its fields."""
+        steps, per_visit = Struct("pr_log *"), 2 if self.run.rule.argmax else self.vectors
+        return steps, steps.new_log("", visits * per_visit + self.vectors)
 
     def find_mistakes(self) -> list[Log]:
         self.make_narrow_rows(self.run.length)
@@ -99,10 +114,7 @@ class Learner:
         parts = {}
 
         def job(start: int, stop: int, scratch: Any) -> int:
-            found = Struct("pr_log *")
-            fields = found.new_log(
-                "", (stop - start) * (2 if run.rule.argmax else self.vectors) + self.vectors
-            )
+            found, fields = self._new_steps(stop - start)
             fault: int = lib.pr_judge(Tuning.path, c, start, stop, found.c, scratch)
             log = parts[start] = Log()
             log.visit, log.row, log.vector, log.step = (
@@ -224,6 +236,7 @@ class Learner:
         self.counter[0].c.tie_is_high = tie_is_high
         visits = max(1, WORK_PER_CALL // self.visit_cost)
         self._call(
+            lib.pr_contend,
             min(max_visits, visits),
             min(max_updates, 1 + 4 * visits // run.rows.count),
             self.pocket.c,

@@ -113,6 +113,9 @@ class Learner:
             self._follow_up(i, c, step, is_made=False)
         self._store()
 
+    def advance_batches(self, passes: int) -> bool:
+        return False
+
     def _follow_up(self, i: int, c: int, step: float, is_made: bool) -> None:
         """All that a step on vector c brings with it, and the update itself unless it is made."""
         run = self.run
