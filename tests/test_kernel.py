@@ -194,3 +194,19 @@ def test_rows_that_stay_sparse(tuning, seed):
     for path in tuning.paths:
         tuning(path=path, work_per_thread=1)
         assert result(X, X, backend="c", n_jobs=1 + seed % 3) == expected
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("gap", [0, 1e-9, 1e-7, 1e-5])
+def test_close_calls_on_long_rows(tuning, kernel, classes, gap):
+    """Each row comes again under another label, a little off, so the scores nearly cancel."""
+    rng = np.random.default_rng(classes)
+    X = np.repeat(rng.normal(size=(40, 131)), classes, axis=0)
+    X += gap * rng.normal(size=X.shape)
+    y = np.arange(len(X)) % classes
+    options = {"kernel": kernel, "max_iter": 2, "fit_intercept": False}
+    expected = fitted_bits(KernelPerceptron(backend="python", **options).fit(X, y))
+    for path in tuning.paths:
+        tuning(path=path)
+        assert fitted_bits(KernelPerceptron(backend="c", **options).fit(X, y)) == expected, path

@@ -111,7 +111,12 @@ INLINE void bracket_all(const int method, const int64_t vectors, pr_run *run, wo
     }
 }
 
-/* Tightens a bracket to the float64 estimate, or with `exactly` to the canonical score.
+INLINE int has_second_estimate(const int method, const pr_run *run) {
+    return method == NARROW ||
+           (method == DUAL && run->rows.width >= LONG_ROW && !run->rows.stays_sparse);
+}
+
+/* Tightens a bracket to the second estimate, or with `exactly` to the canonical score.
  * Returns 0 if that score is not finite. */
 OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exactly) {
     /* As in the first pass of a batch. The unit of a row is finite only if its values are. */
@@ -128,8 +133,9 @@ OUTLINE int tighten(pr_run *run, workspace *work, visit *now, int64_t c, int exa
     if (!exactly) {
         run->close_calls++;
         set_bracket(work, c,
-                    estimate_dense(work->w + c * work->stride, b, x.values, x.count,
-                                   work->tolerance, NULL));
+                    run->kernel ? closer_dual(run, work->supports, c, x, work->dual.narrow)
+                                : estimate_dense(work->w + c * work->stride, b, x.values, x.count,
+                                                 work->tolerance, NULL));
         return 1;
     }
     work->low[c] = work->high[c] =

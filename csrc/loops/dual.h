@@ -44,16 +44,26 @@ static double sparse_kernel(const pr_kernel *kernel, row_view x, row_view z) {
     return kernel_of(kernel, total);
 }
 
+/* Lists up to `most` support rows from *s on that count in vector c. An RBF value is finite, so a
+ * zero coefficient adds exactly nothing. */
+INLINE int64_t next_terms(const pr_kernel *kernel, const pr_weights *weights, int64_t c, int64_t *s,
+                          int64_t supports, int64_t most, int64_t *slots) {
+    int64_t count = 0;
+    for (; *s < supports && count < most; ++*s) {
+        slots[count] = *s;
+        count += kernel->kind != PR_RBF || weights->coef[*s * weights->vectors + c] != 0;
+    }
+    return count;
+}
+
 /* The score of vector c, over the first `supports` support rows. */
 static double canonical_dual(const pr_kernel *kernel, int64_t supports, const pr_weights *weights,
                              int64_t c, row_view x, double *buffers) {
     const double *coef = weights->coef + c;
     double total = 0, values[TILE][VD];
     for (int64_t s = 0; s < supports;) {
-        int64_t slots[TILE], count = 0;
-        /* An RBF value is finite, so a zero coefficient adds exactly nothing. */
-        for (; s < supports && count < TILE; s++)
-            if (kernel->kind != PR_RBF || coef[s * weights->vectors] != 0) slots[count++] = s;
+        int64_t slots[TILE];
+        const int64_t count = next_terms(kernel, weights, c, &s, supports, TILE, slots);
         if (kernel->support.stays_sparse)
             for (int64_t r = 0; r < count; r++)
                 values[r][0] = sparse_kernel(kernel, x, sparse_row(&kernel->support, slots[r]));
@@ -184,34 +194,48 @@ INLINE panel panel_of(const pr_run *run, int64_t index) {
     return take_panel(&from, &run->rows, run->weights.vectors);
 }
 
-/* Dot products of `count` narrow support rows from `z` on with the first `used` panel rows. */
-INLINE void panel_dots(const int count, const float *z, int64_t width, const float *columns,
-                       int64_t used, float dots[TILE_SUPPORT][PANEL]) {
-    memset(dots, 0, (size_t)count * sizeof *dots);
+/* Adds `terms` products to the dots of `count` support rows with TILE_LANES vectors of rows. */
+INLINE void add_chunk(const int count, const float *z, int64_t width, const float *columns,
+                      int64_t terms, const float *ahead, float *dots) {
+    vf total[TILE_SUPPORT][TILE_LANES];
+    UNROLLED_FOR (int s = 0; s < count; s++) {
+        UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) total[s][v] = vf_set(0);
+    }
+    for (int64_t j = 0; j < terms; j++) {
+        vf x[TILE_LANES];
+        if (count > 1) PREFETCH(ahead + count * j);
+        UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) x[v] = vf_load(columns + j * PANEL + v * VF);
+        UNROLLED_FOR (int s = 0; s < count; s++) {
+            const vf value = vf_set(z[s * width + j]);
+            UNROLLED_FOR (int v = 0; v < TILE_LANES; v++)
+                total[s][v] = vf_mul_add(x[v], value, total[s][v]);
+        }
+    }
+    UNROLLED_FOR (int s = 0; s < count; s++) {
+        UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) {
+            float *to = dots + s * PANEL + v * VF;
+            vf_store(to, vf_add(vf_load(to), total[s][v]));
+        }
+    }
+}
+
+/* Inlined, it would have the compiler keep a second copy of every dot. */
+OUTLINE void add_chunk_of_tile(const float *z, int64_t width, const float *columns, int64_t terms,
+                               const float *ahead, float *dots) {
+    add_chunk(TILE_SUPPORT, z, width, columns, terms, ahead, dots);
+}
+
+/* Dot products of one or TILE_SUPPORT narrow rows from `z` on with the first `used` panel rows. */
+INLINE void panel_dots(int64_t count, const float *z, int64_t width, const float *columns,
+                       int64_t used, float *dots) {
+    memset(dots, 0, (size_t)count * PANEL * sizeof *dots);
     for (int64_t r = 0; r < used; r += TILE_LANES * VF) {
-        for (int64_t start = 0; start < width; start += CHUNK) {
-            const int64_t stop = MIN(start + CHUNK, width);
-            vf total[TILE_SUPPORT][TILE_LANES];
-            UNROLLED_FOR (int s = 0; s < count; s++) {
-                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) total[s][v] = vf_set(0);
-            }
-            for (int64_t j = start; j < stop; j++) {
-                vf x[TILE_LANES];
-                if (count > 1) PREFETCH(z + count * (width + j)); /* the next support rows */
-                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++)
-                    x[v] = vf_load(columns + j * PANEL + r + v * VF);
-                UNROLLED_FOR (int s = 0; s < count; s++) {
-                    const vf value = vf_set(z[s * width + j]);
-                    UNROLLED_FOR (int v = 0; v < TILE_LANES; v++)
-                        total[s][v] = vf_mul_add(x[v], value, total[s][v]);
-                }
-            }
-            UNROLLED_FOR (int s = 0; s < count; s++) {
-                UNROLLED_FOR (int v = 0; v < TILE_LANES; v++) {
-                    float *to = dots[s] + r + v * VF;
-                    vf_store(to, vf_add(vf_load(to), total[s][v]));
-                }
-            }
+        for (int64_t j = 0; j < width; j += CHUNK) {
+            const float *x = columns + j * PANEL + r, *next_rows = z + count * (width + j);
+            if (count == 1)
+                add_chunk(1, z + j, width, x, MIN(CHUNK, width - j), next_rows, dots + r);
+            else
+                add_chunk_of_tile(z + j, width, x, MIN(CHUNK, width - j), next_rows, dots + r);
         }
     }
 }
@@ -235,28 +259,28 @@ INLINE double rough_exp(double x) {
     memcpy(&bits, &shifted, sizeof bits);
     bits = (bits + 1023) << 52;
     memcpy(&power, &bits, sizeof power);
-    return power *
-           (1 + r * (1 + r * (1.0 / 2 +
-                              r * (1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720)))))));
+    const double square = r * r; /* in pairs, so that fewer steps wait for each other */
+    const double high = (1.0 / 24 + r * (1.0 / 120)) + square * (1.0 / 720);
+    return power * ((1 + r) + square * (1.0 / 2 + r * (1.0 / 6)) + square * square * high);
 }
 
-/* Kernel values from dot products, and how far each can be from the canonical one. */
-static void estimate_kernel(const pr_kernel *kernel, int64_t s, const float *RESTRICT dots,
-                            const double *RESTRICT lengths, double *RESTRICT value,
-                            double *RESTRICT error) {
-    const int64_t width = dense_width(&kernel->support);
+/* Kernel values of one row with PANEL others, and how far each can be from the canonical one.
+ * `width` terms of each dot product were added in float32. */
+static void estimate_kernel(const pr_kernel *kernel, int64_t width, double length,
+                            const float *RESTRICT dots, const double *RESTRICT lengths,
+                            double *RESTRICT value, double *RESTRICT error) {
     const double tolerance = 1.01 * EPSILON32 * (double)(MIN(width, CHUNK) + width / CHUNK + 4);
     /* Covers rough_exp and the float64 rounding of both the canonical and the estimated sum. */
     const double relative =
         2e-7 + 4 * EPSILON * (double)(kernel->support.count + kernel->degree + 1e6);
-    const double length = kernel->lengths[s];
     if (kernel->kind == PR_RBF) {
+        /* In one loop, compilers mix the limits into the series, at twice the cost. */
+        for (int r = 0; r < PANEL; r++)
+            value[r] = MAX(2 * (double)dots[r] - (lengths[r] + length), -600.0);
+        for (int r = 0; r < PANEL; r++) value[r] = MIN(value[r], 0.0);
+        for (int r = 0; r < PANEL; r++) value[r] = rough_exp(value[r]);
         for (int r = 0; r < PANEL; r++) {
-            const double both = lengths[r] + length, slack = tolerance * both;
-            double exponent = 2 * (double)dots[r] - both;
-            exponent = MAX(exponent, -600.0);
-            exponent = MIN(exponent, 0.0);
-            value[r] = rough_exp(exponent);
+            const double slack = tolerance * (lengths[r] + length);
             error[r] = value[r] * (slack * (1 + 2 * slack) + relative) + 1e-250 +
                        (slack < 0.5 ? 0 : 1 + slack);
         }
@@ -292,14 +316,14 @@ INLINE void add_to_panel(const panel *to, int64_t c, double coefficient,
 /* Accounts for a change of `step` in the coefficient of support row s in vector c. */
 static void adjust_panel(const pr_kernel *kernel, const panel *to, int64_t s, int64_t c,
                          double step) {
-    float dots[TILE_SUPPORT][PANEL];
+    float dots[PANEL];
     double value[PANEL], error[PANEL];
-    const int64_t width = kernel->support.width;
+    const int64_t width = dense_width(&kernel->support);
     if (kernel->support.stays_sparse)
-        sparse_dots(kernel, s, to, dots[0]);
+        sparse_dots(kernel, s, to, dots);
     else
         panel_dots(1, kernel->narrow + s * width, width, to->columns, PANEL, dots);
-    estimate_kernel(kernel, s, dots[0], to->lengths, value, error);
+    estimate_kernel(kernel, width, kernel->lengths[s], dots, to->lengths, value, error);
     add_to_panel(to, c, step, value, error);
 }
 
@@ -313,6 +337,7 @@ static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
         memset(to->sparse, 0, PANEL * sizeof(row_view));
     }
     for (int64_t r = 0; r < used; r++) {
+        if (r + 1 < used) prefetch_row(rows, order ? order[start + r + 1] : start + r + 1);
         to->sparse[r] = any_row(rows, order ? order[start + r] : start + r, space->row);
         to->lengths[r] = pack_row(kernel, to->sparse[r], space->narrow);
         for (int64_t j = 0; j < width; j++) to->columns[j * PANEL + r] = space->narrow[j];
@@ -320,18 +345,17 @@ static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
     memset(to->sum, 0, (size_t)vectors * PANEL * sizeof(double));
     memset(to->bound, 0, (size_t)vectors * PANEL * sizeof(double));
     for (int64_t first = 0, count; first < kernel->support.count; first += count) {
-        float dots[TILE_SUPPORT][PANEL];
+        float dots[TILE_SUPPORT * PANEL];
         const float *z = kernel->narrow + first * width;
         count = width && kernel->support.count - first >= TILE_SUPPORT ? TILE_SUPPORT : 1;
         if (rows->stays_sparse)
-            sparse_dots(kernel, first, to, dots[0]);
-        else if (count == 1)
-            panel_dots(1, z, width, to->columns, used, dots);
+            sparse_dots(kernel, first, to, dots);
         else
-            panel_dots(TILE_SUPPORT, z, width, to->columns, used, dots);
+            panel_dots(count, z, width, to->columns, used, dots);
         for (int64_t s = first; s < first + count; s++) {
             double value[PANEL], error[PANEL];
-            estimate_kernel(kernel, s, dots[s - first], to->lengths, value, error);
+            estimate_kernel(kernel, width, kernel->lengths[s], dots + (s - first) * PANEL,
+                            to->lengths, value, error);
             for (int64_t c = 0; c < vectors; c++) {
                 /* Zero times an overflowed polynomial must unbound the sum, as it spoils the score.
                  */
@@ -344,11 +368,54 @@ static void fill_panel(SPAN, const int32_t *order, const pr_kernel *kernel,
 }
 
 /* A bound is at least 2e-7 times the size of its terms, so it also tells when they are unsafe. */
+INLINE interval dual_interval(double sum, double bound, double intercept, double bound_scale) {
+    return interval_around(sum, (1.001 * bound + 1e-300) * bound_scale, bound * 1e7, intercept);
+}
+
 INLINE interval panel_interval(const panel *from, int64_t r, int64_t c, double intercept,
                                double bound_scale) {
-    const double bound = from->bound[c * PANEL + r];
-    return interval_around(from->sum[c * PANEL + r], (1.001 * bound + 1e-300) * bound_scale,
-                           bound * 1e7, intercept);
+    return dual_interval(from->sum[c * PANEL + r], from->bound[c * PANEL + r], intercept,
+                         bound_scale);
+}
+
+/* Of two narrow rows, added in float64. Meanwhile it fetches the row at `ahead`. */
+INLINE float wide_dot(const float *x, const float *z, int64_t width, const float *ahead) {
+    vd sum = vd_set(0);
+    int64_t j = 0;
+    for (; j + VD <= width; j += VD) {
+        PREFETCH(ahead + j);
+        sum = vd_add(sum, vd_mul(vd_load_f32(x + j), vd_load_f32(z + j)));
+    }
+    const lanes rest = first_lanes(width - j);
+    double whole, part;
+    vd_sum_both(sum, vd_mul(vd_load_some_f32(x + j, rest), vd_load_some_f32(z + j, rest)), &whole,
+                &part);
+    return (float)(whole + part);
+}
+
+/* For a close call on a dense row: the score of canonical_dual, more tightly than in a panel. */
+static interval closer_dual(const pr_run *run, int64_t supports, int64_t c, row_view x,
+                            float *narrow) {
+    const pr_kernel *kernel = run->kernel;
+    const double length = pack_row(kernel, x, narrow), *coef = run->weights.coef + c;
+    double sum = 0, bound = 0;
+    for (int64_t s = 0; s < supports;) {
+        int64_t slots[PANEL];
+        float dots[PANEL] = {0};
+        double lengths[PANEL] = {0}, value[PANEL], error[PANEL];
+        const int64_t count = next_terms(kernel, &run->weights, c, &s, supports, PANEL, slots);
+        for (int64_t r = 0; r < count; r++) {
+            const float *ahead = kernel->narrow + slots[MIN(r + 1, count - 1)] * x.count;
+            dots[r] = wide_dot(narrow, kernel->narrow + slots[r] * x.count, x.count, ahead);
+            lengths[r] = kernel->lengths[slots[r]];
+        }
+        estimate_kernel(kernel, 0, length, dots, lengths, value, error);
+        for (int64_t r = 0; r < count; r++) {
+            sum += coef[slots[r] * run->weights.vectors] * value[r];
+            bound += fabs(coef[slots[r] * run->weights.vectors]) * error[r];
+        }
+    }
+    return dual_interval(sum, bound, run->weights.intercept[c], run->bound_scale);
 }
 
 static void look_ahead(const pr_run *run, int64_t index, void *block) {

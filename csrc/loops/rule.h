@@ -13,7 +13,7 @@ INLINE int64_t correct_each(const int method, const int64_t vectors, pr_run *run
     int64_t updates = 0;
     for (int64_t c = 0; c < vectors; c++) {
         const double t = sign_of(c == own);
-        for (int exactly = method != NARROW; method != CANONICAL; exactly = 1) {
+        for (int exactly = !has_second_estimate(method, run); method != CANONICAL; exactly = 1) {
             const double one_end = t * work->low[c], other_end = t * work->high[c];
             if (LIKELY(MIN(one_end, other_end) > rule->margin)) goto next_vector;
             if (LIKELY(MAX(one_end, other_end) < rule->margin)) break;
@@ -42,7 +42,7 @@ INLINE int64_t correct_rivals(const int method, const int64_t vectors, pr_run *r
     for (int64_t c = 0; c < vectors; c++)
         beats_all &= (c == own) | (low[own] - high[c] > rule->margin);
     if (LIKELY(beats_all)) return 0;
-    for (int exactly = method != NARROW; method != CANONICAL; exactly = 1) {
+    for (int exactly = !has_second_estimate(method, run); method != CANONICAL; exactly = 1) {
         int clear;
         const int64_t likely = likely_best(low, high, vectors, own, &clear);
         const double to_beat = low[likely];

@@ -56,7 +56,7 @@ def _keep_rows(model: Fitted, runs: list[Run], examples: Examples) -> None:
 
     def moved(weights: Weights, run: Run) -> Weights:
         whole = Weights.zeros(len(slots), weights.vectors, exact=False)
-        whole.put(map(slots.__getitem__, run.support), weights)
+        whole.put(map(slots.__getitem__, run.support) if len(runs) > 1 else None, weights)
         return whole
 
     for run in runs:
