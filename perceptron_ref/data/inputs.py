@@ -143,8 +143,9 @@ def _read_iterable(X: Any, reading: Reading) -> Data:
 
 
 def _pack_lists(X: list[Any]) -> Rows:
+    """Raises struct.error at a row of another length, too."""
     width = len(X[0])
-    if set(map(len, X)) != {width} or not width:
+    if not width:
         raise struct.error
     pack, values = struct.Struct(f"{width}d").pack, zeros("d", len(X) * width)
     step = 1 + 4096 // width  # a piece at a time stays in the cache

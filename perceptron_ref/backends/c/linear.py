@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ...data.rows import Rows
-from ...support.buffers import Buffer, Floats, Ints, copied, zeros
+from ...support.buffers import HUGE_PAGE, Buffer, Floats, Ints, copied, zeros
 from ...support.errors import NotFinite
 from ...support.random_numbers import Random
 from ..state import UNLIMITED, Log, Run, Weights
@@ -190,13 +190,17 @@ class Learner:
         if self.narrow is not None or not self._narrow_rows_pay(stretch):
             return
         c, rows = self.struct.c, ffi.addressof(self.struct.c, "rows")
-        c.narrow = self.narrow = space(lib.pr_narrow_bytes(Tuning.path, rows))
+        narrow_bytes = lib.pr_narrow_bytes(Tuning.path, rows)
+        c.narrow = self.narrow = space(narrow_bytes)
 
         def job(start: int, stop: int, scratch: Any) -> None:
             lib.pr_narrow(Tuning.path, c, start, stop, scratch)
 
+        # Threads that are first to write in the same huge page each have one cleared for them.
+        per_page = 1 + rows.count * HUGE_PAGE // narrow_bytes
+        threads = self.threads if narrow_bytes > 4 * HUGE_PAGE else 1
         size = lib.pr_rows_space(Tuning.path, rows)
-        in_spans(job, rows.count, row_cost(self.run.rows), size, self.threads)
+        in_spans(job, rows.count, row_cost(self.run.rows), size, threads, multiple=per_page)
 
     @cached_property
     def counter(self) -> tuple[Struct, Any]:
