@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain, islice, product, zip_longest
 from typing import NamedTuple, Protocol, Union
 
 MEASURED_GROUPS = 500  # set the widths of the columns, so that the rest can stream
+REMEMBERED = 256  # cells, and lines of prose
 GAP = 2
 INDENT = " " * 7
 
@@ -59,8 +61,26 @@ def stretches(
     whole = [[style.cell(heading)] for heading in headings]
     broken = [list(map(style.cell, _broken(heading))) for heading in headings]
     needed, rest = [0.0] * len(headings), iter(groups)
+    names = [f"{name}: " for (name,) in whole]
+    # Most rows repeat the weights of the one before.
+    known = lru_cache(REMEMBERED, typed=True)(style.cell)
+    prose = lru_cache(REMEMBERED)(partial(_prose, style, room))
+
+    def write(row: Sequence[Cell]) -> list[str]:
+        return [style.cell(value) if isinstance(value, list) else known(value) for value in row]
+
+    def folded(span: range, row: Sequence[Cell], cells: list[str]) -> list[str]:
+        filled = [k for k in span if cells[k]]
+        pieces: list[str] = []
+        for k in filled:
+            if isinstance(value := row[k], list):
+                pieces += (style.cell([pair]) for pair in value)
+            else:  # a first cell on its own is a title
+                pieces.append(cells[k] if filled == [0] else names[k] + cells[k])
+        return prose(INDENT * (span.start > 0), *pieces)
+
     while some := list(islice(rest, MEASURED_GROUPS)):
-        written = [[list(map(style.cell, row)) for row in group] for group in some]
+        written = [list(map(write, group)) for group in some]
         columns = zip(*chain.from_iterable(written))
         needed = [max(old, *map(style.measure, set(own))) for old, own in zip(needed, columns)]
         for fold, heads in product([(), *folds], (whole, broken)):
@@ -72,10 +92,10 @@ def stretches(
         for lines, group, rows in zip(laid_out, some, written):
             for row, cells in zip(group, rows):
                 for span in (span for span in fold if not span.start):
-                    lines += _prose(style, headings, row, span, room)
+                    lines += folded(span, row, cells)
                 lines += filter(any, [[cells[k] for k in kept]])
                 for span in (span for span in fold if span.start):
-                    lines += _prose(style, headings, row, span, room)
+                    lines += folded(span, row, cells)
         upward = zip_longest(*(heads[k][::-1] for k in kept), fillvalue="")
         yield Stretch([list(line) for line in upward][::-1], widths, laid_out, bool(fold))
 
@@ -84,16 +104,6 @@ def _broken(heading: str) -> list[str]:
     return re.findall(r".+?(?:[_ =*](?=...)|$)", heading, re.DOTALL) or [""]
 
 
-def _prose(
-    style: Style, headings: Sequence[str], row: Sequence[Cell], span: range, room: float
-) -> list[str]:
-    filled = [k for k in span if row[k] not in ("", [])]
-    pieces: list[str] = []
-    for k in filled:
-        if isinstance(value := row[k], list):
-            pieces += (style.cell([pair]) for pair in value)
-        else:  # a first cell on its own is a title
-            pieces.append(f"{style.cell(headings[k])}: " * (filled != [0]) + style.cell(value))
-    indent = INDENT * (span.start > 0)
-    pieces = [piece + "," for piece in pieces[:-1]] + pieces[-1:]
-    return [indent + line for line in wrapped(pieces, room - len(indent), style)]
+def _prose(style: Style, room: float, indent: str, *pieces: str) -> list[str]:
+    listed = [*(piece + "," for piece in pieces[:-1]), *pieces[-1:]]
+    return [indent + line for line in wrapped(listed, room - len(indent), style)]
