@@ -26,7 +26,8 @@ INLINE fetching next_fetch(const pr_run *run, workspace *work, int64_t ahead) {
     const int64_t row = work->pending[work->fetched_count].row;
     next.real = (const char *)stored_row(&run->rows, row) + work->fetched_bytes;
     work->fetched_bytes += 2 * run->rows.width;
-    if (work->fetched_bytes < stored_bytes(&run->rows)) return next;
+    if (work->fetched_bytes * (work->fetches_in_updates ? 4 : 1) < stored_bytes(&run->rows))
+        return next;
     work->fetched_bytes = 0;
     while (work->fetched_count < work->pending_count &&
            work->pending[work->fetched_count].row == row)

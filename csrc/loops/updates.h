@@ -54,7 +54,9 @@ INLINE void apply_oldest(const int with_loss, const pr_run *run, workspace *work
         const pending_update *next = pending + i;
         if (i == 0 || next->row != next[-1].row) x = any_row(&run->rows, next->row, work->buffer);
         if (with_loss) add_pending_loss(run, work, next, x);
-        update_copy(averaged, work, next->vector, next->step, next->earlier_visits, x, NULL);
+        const int64_t later = pending[MIN(i + 2, work->pending_count - 1)].row;
+        update_copy(averaged, work, next->vector, next->step, next->earlier_visits, x,
+                    work->fetches_in_updates ? dense_row(&run->rows, later, NULL) : NULL);
         if (!changes_vector(next + 1, count - i - 1, next->vector))
             narrow_vector(work, next->vector);
     }
@@ -81,7 +83,8 @@ INLINE void defer_update(const pr_run *run, workspace *work, visit *now, int64_t
     if (count == MOST_PENDING || (is_new_row && count >= work->pending_limit)) {
         /* The newest rows would still have to be waited for, unless they came long ago. */
         const int are_late = run->rows.width < LONG_ROW || work->fetches_in_pieces;
-        apply_pending(run, work, are_late ? count - count / 3 : count);
+        const int64_t kept = MIN(count / 3, work->fetches_in_updates ? 2 : count);
+        apply_pending(run, work, are_late ? count - kept : count);
         now->x.values = NULL; /* its buffer was used */
     }
     const pending_update next = {now->row, c, step, (double)now->earlier_visits};

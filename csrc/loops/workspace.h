@@ -36,7 +36,8 @@ typedef struct {
     row_block block;
     pending_update pending[MOST_PENDING];
     int64_t pending_count, pending_limit;
-    int fetches_in_pieces;
+    int fetches_in_pieces;  /* while later rows are scored */
+    int fetches_in_updates; /* all but the start of a row, while the one before is added */
     int64_t fetched_count,
         fetched_bytes;                 /* the updates whose rows have come, and part of the next */
     int32_t uncounted[MOST_UNCOUNTED]; /* rows whose updates `counts` does not have yet */
@@ -80,6 +81,8 @@ static workspace take_workspace(arena *from, const pr_run *run) {
     work.tolerance = float64_tolerance(width, run->bound_scale);
     work.narrow_tolerance = narrow_tolerance(width, run->bound_scale);
     work.fetches_in_pieces = vectors > 1 && width >= LONG_ROW && !run->rows.starts;
+    /* Only with two updates to a row do they last as long as the next row takes to come. */
+    work.fetches_in_updates = work.fetches_in_pieces && run->rule.argmax && is_plain(&run->rows);
     /* Each pending update loosens the bound, and long rows leave more time for fetching. */
     work.pending_limit = work.fetches_in_pieces ? MIN(1 + 2560 * vectors / width, MOST_PENDING)
                                                 : MIN(1 + 1024 * vectors / (width + 1), 16);

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from array import array
 from itertools import chain
+from typing import cast
 
 from ..backends.state import Run, Weights, mistakes_of
 from ..data.rows import RowStore, collected
-from ..support.buffers import Ints, copied, zeros
+from ..support.buffers import Growing, Ints, copied, zeros
 from .examples import Examples
 from .model import Election, Fitted, averaged, finite
 
@@ -52,7 +53,10 @@ def _keep_rows(model: Fitted, runs: list[Run], examples: Examples) -> None:
         model.kept_rows = collected(rows)
     else:
         store = model.kept_rows = RowStore(rows.inputs, sparse=False)
-        store.values, store.count = copied(examples.backend.transform(rows, 1)), rows.count
+        values = examples.backend.transform(rows, examples.settings.threads)
+        # Only partial_fit adds rows, and a kernel model has none.
+        store.values = cast("Growing[float]", values) if model.kernel else copied(values)
+        store.count = rows.count
 
     def moved(weights: Weights, run: Run) -> Weights:
         whole = Weights.zeros(len(slots), weights.vectors, exact=False)
