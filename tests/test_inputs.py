@@ -387,3 +387,9 @@ def test_many_rows_with_unseen_columns(backend):
         later = [{k % 4: k / 7, column: 1e300} for k in range(30)]
         expected = model.decision_function([{k % 4: k / 7} for k in range(30)])
         assert bits(model.decision_function(later)) == bits(expected)
+
+
+def test_a_long_first_row_is_named_and_takes_no_memory():
+    X = [[0.0] * 10**6] + [[1.0]] * 10**6
+    with pytest.raises(ValueError, match="Row 1 of X has 1 value"):
+        Perceptron().fit(X, [0] * len(X))

@@ -145,7 +145,7 @@ def _read_iterable(X: Any, reading: Reading) -> Data:
 def _pack_lists(X: list[Any]) -> Rows:
     """Raises struct.error at a row of another length, too."""
     width = len(X[0])
-    if not width:
+    if not width or set(map(len, X[::16])) != {width}:  # before taking memory for that width
         raise struct.error
     pack, values = struct.Struct(f"{width}d").pack, zeros("d", len(X) * width)
     step = 1 + 4096 // width  # a piece at a time stays in the cache
