@@ -122,9 +122,9 @@ INLINE int64_t best_of(const double *scores, int64_t count, int64_t skipped, int
     return best;
 }
 
-/* From a table, because compilers make a branch of arithmetic, and labels are unpredictable. */
+/* Labels are unpredictable, and compilers make a branch of any sign that they can work out. */
 INLINE double sign_of(int is_positive) {
-    static const double signs[2] = {-1, 1};
+    static const volatile double signs[2] = {-1, 1};
     return signs[is_positive];
 }
 

@@ -13,6 +13,7 @@ INLINE int64_t correct_each(const int method, const int64_t vectors, pr_run *run
     int64_t updates = 0;
     for (int64_t c = 0; c < vectors; c++) {
         const double t = sign_of(c == own);
+        if (method == CANONICAL && LIKELY(t * work->low[c] > rule->margin)) continue;
         for (int exactly = !has_second_estimate(method, run); method != CANONICAL; exactly = 1) {
             const double one_end = t * work->low[c], other_end = t * work->high[c];
             if (LIKELY(MIN(one_end, other_end) > rule->margin)) goto next_vector;
