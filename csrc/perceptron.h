@@ -15,7 +15,7 @@ enum { PR_TIE_MISTAKE, PR_TIE_POSITIVE, PR_TIE_NEGATIVE };
 enum { PR_CONSTANT, PR_OVER_K, PR_OVER_ROOT_K };
 enum { PR_LINEAR, PR_POLY, PR_RBF };
 enum { PR_FINE = -1 };       /* returned where otherwise a faulty row or index would be */
-enum { PR_PANEL_ROWS = 64 }; /* rows that a kernel perceptron estimates together */
+enum { PR_PANEL_ROWS = 64 }; /* rows that are scored or estimated together */
 /* Limits of the one-row calls: dense columns, sparse values, and weight vectors. */
 enum { PR_SINGLE_WIDTH = 2048, PR_SINGLE_CELLS = 512, PR_SINGLE_VECTORS = 1024 };
 
@@ -23,6 +23,7 @@ enum { PR_SINGLE_WIDTH = 2048, PR_SINGLE_CELLS = 512, PR_SINGLE_VECTORS = 1024 }
 typedef struct {
     const void *values;
     int32_t type;           /* of the values; sparse values are float64 */
+    int64_t column_length;  /* 0, or the values are dense float64, column after column */
     const int64_t *starts;  /* NULL if dense; else row i is values[starts[i] .. starts[i+1]) */
     const int32_t *columns; /* of each sparse value, ascending in a row */
     int64_t mean_length;    /* of the sparse rows; it only guides prefetching */

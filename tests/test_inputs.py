@@ -393,3 +393,38 @@ def test_a_long_first_row_is_named_and_takes_no_memory():
     X = [[0.0] * 10**6] + [[1.0]] * 10**6
     with pytest.raises(ValueError, match="Row 1 of X has 1 value"):
         Perceptron().fit(X, [0] * len(X))
+
+
+@pytest.mark.parametrize("rows", [2, 63, 64, 200])
+@pytest.mark.parametrize(("width", "classes"), [(1, 2), (3, 2), (32, 2), (33, 2), (9, 3), (5, 11)])
+@pytest.mark.parametrize("options", [{}, {"scale": "standard"}, {"keep": "vote"}])
+def test_both_layouts_score_alike(tuning, rows, width, classes, options):
+    X, y = make("one-decimal", 200, width, classes)
+    model = Perceptron(backend="python", max_iter=1, **options).fit(X, y)
+    expected = bits(model.decision_function(X[:rows])), list(model.predict(X[:rows]))
+    for backend, path in [("python", "portable"), *(("c", path) for path in tuning.paths)]:
+        tuning(path=path, work_per_thread=1)
+        model.set_params(backend=backend)
+        for form in (X[:rows], np.asfortranarray(X[:rows])):
+            assert (bits(model.decision_function(form)), list(model.predict(form))) == expected
+
+
+@pytest.mark.parametrize("method", ["fit", "score"])
+def test_the_first_bad_value_is_named_in_either_layout(backend, method):
+    X, y = make("normal", 130, 4)
+    model = Perceptron(backend=backend, max_iter=1).fit(X, y)
+    X[70, 3] = X[90, 0] = NAN
+    for form in (X, np.asfortranarray(X)):
+        with pytest.raises(InputError, match="NaN at row 70, column 3"):
+            getattr(model, method)(form, y)
+
+
+@pytest.mark.parametrize("names", [[7, 0, 3], [-1, 0, 1], [0, 1, 10**12], ["b", "", "ab"]])
+@pytest.mark.parametrize("rare_row", [0, 1, 999])
+def test_many_labels_in_an_array_with_one_that_is_rare(names, rare_row):
+    X, y = make("integers", 1000, 3)
+    y[rare_row] = 2
+    labels = np.array(names)[y]
+    model, listed = (Perceptron(max_iter=2).fit(X, own) for own in (labels, labels.tolist()))
+    assert model.classes_.tolist() == sorted(names)
+    assert fitted_bits(model) == fitted_bits(listed)

@@ -128,8 +128,8 @@ def test_results_go_wrong_without_the_bound(tuning, estimator, narrow, options):
 
 
 def test_prediction_goes_wrong_without_the_bound(tuning):
-    X, _ = make("one-decimal", 2000, 24)
-    start = {"coef_init": make("one-decimal", 1, 24)[0]}
+    X, _ = make("one-decimal", 2000, 40)
+    start = {"coef_init": make("one-decimal", 1, 40)[0]}
     for path in tuning.paths:
         for bound_scale in (1.0, 0.0):
             tuning(path=path, bound_scale=bound_scale)

@@ -22,7 +22,8 @@ INLINE const void *stored_row(const pr_rows *rows, int64_t i) {
 }
 
 INLINE int is_plain(const pr_rows *rows) {
-    return rows->type == PR_FLOAT64 && !rows->starts && !rows->scale && !rows->tails;
+    return rows->type == PR_FLOAT64 && !rows->starts && !rows->column_length && !rows->scale &&
+           !rows->tails;
 }
 
 INLINE row_view sparse_row(const pr_rows *rows, int64_t i) {
@@ -53,6 +54,10 @@ INLINE void prefetch_row(const pr_rows *rows, int64_t i) {
             PREFETCH(row.values + j + 8);
             PREFETCH(row.columns + j);
         }
+    } else if (rows->column_length) { /* each of eight neighbours fetches for some of the columns */
+        const double *first = (const double *)rows->values + stored_index(rows, i);
+        for (int64_t j = i % 8; j < rows->inputs; j += 8)
+            PREFETCH(first + j * rows->column_length + 16);
     } else {
         prefetch_alone(stored_row(rows, i), ROUND_UP(stored_bytes(rows), 8 * VD));
     }
@@ -96,6 +101,9 @@ OUTLINE const double *build_row(const pr_rows *rows, int64_t i, double *RESTRICT
         row_view row = sparse_row(rows, i);
         memset(out, 0, (size_t)inputs * sizeof *out);
         for (int64_t j = 0; j < row.count; j++) out[row.columns[j]] = row.values[j];
+    } else if (rows->column_length) {
+        const double *first = (const double *)rows->values + stored_index(rows, i);
+        for (int64_t j = 0; j < inputs; j++) out[j] = first[j * rows->column_length];
     } else if (rows->type == PR_FLOAT32) {
         widen(stored_row(rows, i), inputs, out);
     } else if (rows->type == PR_UINT8) {
@@ -140,9 +148,11 @@ static int64_t rows_space(const pr_rows *rows) {
 
 static void transform(SPAN, double *out, void *space) {
     double *buffer = row_buffer(space, rows);
-    for (int64_t i = start; i < stop; i++)
+    for (int64_t i = start; i < stop; i++) {
+        if (rows->column_length) prefetch_row(rows, i);
         memcpy(out + i * rows->width, dense_row(rows, i, buffer),
                (size_t)rows->width * sizeof *out);
+    }
 }
 
 static void scale_sparse(SPAN, double *out) {

@@ -4,7 +4,7 @@ typedef struct {
     dual_space dual;
     panel estimates;
     double *buffers;    /* for TILE rows */
-    double *low, *high; /* TILE x vectors, and vectors */
+    double *low, *high; /* PANEL x vectors, and vectors */
 } score_parts;
 
 static score_parts take_score_parts(arena *from, const pr_rows *rows, const pr_model *model) {
@@ -16,7 +16,7 @@ static score_parts take_score_parts(arena *from, const pr_rows *rows, const pr_m
     } else {
         parts.buffers = take_rows(from, rows, TILE);
     }
-    parts.low = TAKE(from, double, TILE *vectors + VD);
+    parts.low = TAKE(from, double, PANEL *vectors + VD);
     parts.high = TAKE(from, double, vectors);
     return parts;
 }
@@ -27,11 +27,61 @@ static int64_t score_space(const pr_rows *rows, const pr_model *model) {
     return arena_size(&measure);
 }
 
+/* Canonical scores of PANEL rows that are stored by columns, side by side in the lanes. */
+INLINE void score_columns(const pr_rows *rows, int64_t start, const pr_weights *weights,
+                          double *out) {
+    const int64_t vectors = weights->vectors;
+    for (int64_t c = 0; c < vectors; c++) {
+        for (int first = 0; first < PANEL; first += TILE * VD) {
+            const double *column = (const double *)rows->values + start + first;
+            vd total[TILE];
+            UNROLLED_FOR (int k = 0; k < TILE; k++) total[k] = vd_set(0);
+            for (int64_t j = 0; j < rows->width; j++, column += rows->column_length) {
+                const vd weight = vd_set(weights->coef[j * vectors + c]);
+                if (c == 0) prefetch_bytes(column + PANEL, 8 * TILE * VD);
+                UNROLLED_FOR (int k = 0; k < TILE; k++)
+                    total[k] = vd_add(total[k], vd_mul(weight, vd_load(column + k * VD)));
+            }
+            double sums[TILE * VD];
+            UNROLLED_FOR (int k = 0; k < TILE; k++) vd_store(sums + k * VD, total[k]);
+            for (int r = 0; r < TILE * VD; r++)
+                out[(first + r) * vectors + c] = sums[r] + weights->intercept[c];
+        }
+    }
+}
+
+/* The same for short rows and one vector, where all else would take longer than the sums. */
+INLINE void score_short_rows(const pr_rows *rows, int64_t start, const pr_weights *weights,
+                             double *out) {
+    const int64_t width = rows->width;
+    for (int first = 0; first < PANEL; first += TILE) {
+        const double *x = (const double *)rows->values + (start + first) * width;
+        double total[TILE] = {0};
+        prefetch_bytes(x + 512, 8 * TILE * width);
+        for (int64_t j = 0; j < width; j++) {
+            UNROLLED_FOR (int r = 0; r < TILE; r++) total[r] += weights->coef[j] * x[r * width + j];
+        }
+        UNROLLED_FOR (int r = 0; r < TILE; r++) out[first + r] = total[r] + weights->intercept[0];
+    }
+}
+
+/* Scores the next PANEL rows in one of those two ways, if either fits. */
+static int score_panel(SPAN, const pr_weights *weights, double *out) {
+    if (stop - start < PANEL || rows->pick || rows->scale || rows->tails) return 0;
+    if (rows->column_length)
+        score_columns(rows, start, weights, out);
+    else if (is_plain(rows) && weights->vectors == 1 && rows->width <= 32)
+        score_short_rows(rows, start, weights, out);
+    else
+        return 0;
+    return 1;
+}
+
 /* Canonical scores of up to TILE rows from `start` on, into parts->low. */
 INLINE void score_tile(SPAN, const pr_weights *weights, const score_parts *parts) {
     const int64_t vectors = weights->vectors, count = MIN(TILE, stop - start);
     for (int64_t i = start + 2 * TILE; i < MIN(start + 3 * TILE, stop); i++)
-        if (rows->starts || stored_bytes(rows) < 2048) prefetch_row(rows, i);
+        if (rows->starts || rows->column_length || stored_bytes(rows) < 2048) prefetch_row(rows, i);
     if (rows->stays_sparse || count < TILE) {
         for (int64_t r = 0; r < count; r++)
             canonical_scores(weights, any_row(rows, start + r, parts->buffers),
@@ -55,6 +105,7 @@ static void scores(SPAN, const pr_model *model, double *out, void *space) {
     arena from = arena_at(space);
     const score_parts parts = take_score_parts(&from, rows, model);
     const int64_t vectors = model->weights.vectors;
+    while (score_panel(rows, start, stop, &model->weights, out + start * vectors)) start += PANEL;
     for (int64_t i = start; i < stop; i += TILE) {
         score_tile(rows, i, stop, &model->weights, &parts);
         memcpy(out + i * vectors, parts.low, (size_t)(MIN(TILE, stop - i) * vectors) * sizeof *out);
@@ -118,9 +169,13 @@ static void classify_dual(SPAN, const pr_model *model, const score_parts *parts,
 
 /* At most PANEL rows. */
 static void classify(SPAN, const pr_model *model, const score_parts *parts, int32_t *out) {
+    const int64_t vectors = model->weights.vectors;
     if (model->kernel)
         classify_dual(rows, start, stop, model, parts, out);
-    else if (model->weights.vectors == 1 && !rows->stays_sparse)
+    else if (score_panel(rows, start, stop, &model->weights, parts->low))
+        for (int r = 0; r < PANEL; r++)
+            out[r] = class_of(parts->low + r * vectors, vectors, model->tie_is_high);
+    else if (vectors == 1 && !rows->stays_sparse)
         classify_filtered(rows, start, stop, model, parts, out);
     else
         classify_canonical(rows, start, stop, model, parts, out);

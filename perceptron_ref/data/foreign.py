@@ -74,7 +74,7 @@ def read_finite_vector(value: Any) -> Floats | None:
     return _flat(values, "d") if _numpy().isfinite(values).all() else None
 
 
-def read_matrix(X: Any, exact: bool) -> tuple[Rows | list[Any], list[Any] | None]:
+def read_matrix(X: Any, exact: bool, any_layout: bool) -> tuple[Rows | list[Any], list[Any] | None]:
     """Rows, or nested lists where the cells need a closer look, and any column names."""
     names = None
     if type(X) is not _numpy().ndarray:
@@ -102,6 +102,8 @@ def read_matrix(X: Any, exact: bool) -> tuple[Rows | list[Any], list[Any] | None
     # The narrowest type that backends read and that holds every value exactly.
     char = X.dtype.char
     code = "B" if char in "?B" else "f" if char in "bhHef" else "d"
+    if any_layout and X.flags.fnc and code == "d":  # as the numbers of a frame are
+        return Rows(_flat(X.T, code), *X.shape).but(by_columns=True), names
     return Rows(_flat(X, code), *X.shape), names
 
 
@@ -153,14 +155,28 @@ def factorize(y: Any) -> tuple[list[Any], Ints | None, str | None]:
         y = y.to_numpy()
     if y.dtype.kind == "M":
         return list(y), None, None
+    if y.dtype.kind == "U" and len(y) > 256 and (guessed := _codes_among_some(y)):
+        return *guessed, None
     if y.dtype.kind not in NUMBER_KINDS or not len(y) or y.dtype.char == "g":
         return y.tolist(), None, "O" if y.dtype == object else None
     low, high = y.min(), y.max()
     is_high = y == high
     if low != high and np.count_nonzero(is_high) + np.count_nonzero(y == low) == len(y):
         return [low.item(), high.item()], _flat(is_high.astype("i"), "i"), y.dtype.char
+    if y.dtype.kind == "i" and low >= 0 and high < len(y):  # counting is quicker than sorting
+        is_used = np.bincount(y) > 0
+        codes = (is_used.cumsum(dtype="i") - 1).take(y)
+        return is_used.nonzero()[0].tolist(), _flat(codes, "i"), y.dtype.char
     distinct = np.unique(y)
     return distinct.tolist(), _flat(distinct.searchsorted(y), "i"), y.dtype.char
+
+
+def _codes_among_some(y: Any) -> tuple[list[Any], Ints] | None:
+    """Looks the labels up among a sample of them, which mostly has them all."""
+    distinct = _numpy().unique(y[:: len(y) // 256 + 1])
+    codes = distinct.searchsorted(y)
+    is_whole = (distinct.take(codes, mode="clip") == y).all()
+    return (distinct.tolist(), _flat(codes, "i")) if is_whole else None
 
 
 def number_array(values: Buffer[Any], *shape: int) -> Any:

@@ -72,7 +72,7 @@ def _polars_values(frame: Any) -> Any:
     for position, (name, dtype) in enumerate(frame.schema.items()):
         if not (dtype.is_numeric() or dtype == polars.Boolean):
             raise _not_numbers(name, position, dtype)
-    return frame.cast(polars.Float64).to_numpy(order="c")
+    return frame.cast(polars.Float64).to_numpy()
 
 
 def _arrow_values(table: Any) -> Any:

@@ -48,6 +48,7 @@ class Reading(NamedTuple):
     exact: bool
     column_of: Mapping[str, int]
     row_of_record: RecordReader | None
+    any_layout: bool
 
 
 def read_rows(
@@ -55,13 +56,15 @@ def read_rows(
     exact: bool = False,
     column_of: Mapping[str, int] | None = None,
     row_of_record: RecordReader | None = None,
+    any_layout: bool = False,
 ) -> Data:
     """X as rows. That its numbers are finite is checked by whoever reads them all.
 
     A dict with text for keys is a raw record if there is a reader for those, and else names its
-    features. Names that `column_of` lacks take the columns after its own.
+    features. Names that `column_of` lacks take the columns after its own. With `any_layout`, an X
+    that is stored by columns may stay so.
     """
-    data = _read_any(X, Reading(exact, column_of or {}, row_of_record))
+    data = _read_any(X, Reading(exact, column_of or {}, row_of_record, any_layout))
     rows = data.rows
     if rows.count == 0:
         raise InputError("X is empty: it has 0 rows. Give at least one row.")
@@ -99,7 +102,7 @@ def _read_any(X: Any, reading: Reading) -> Data:
         names = schema.feature_names if schema and schema.names_matter else None
         return Data(X.rows, False, names, X.rows.is_sparse, schema)
     if foreign.is_foreign(X):
-        found, names = foreign.read_matrix(X, reading.exact)
+        found, names = foreign.read_matrix(X, reading.exact, reading.any_layout)
         data = Data(found) if isinstance(found, Rows) else _read_iterable(found, reading)
         return data._replace(as_arrays=True, names=names)
     if isinstance(X, NOT_SEQUENCES):
@@ -177,7 +180,7 @@ def _read_sequences(rows: Iterator[Any], exact: bool) -> Rows:
 
 
 def _read_dicts(rows: Iterator[Any], reading: Reading) -> Data:
-    exact, known, row_of_record = reading
+    exact, known, row_of_record, _ = reading
     values, columns, lengths = numbers((), exact), array("i"), [0]
     fresh: dict[str, int] = {}
     is_named = None

@@ -96,31 +96,51 @@ def read_sparse(X: Any) -> tuple[int, int, Any, Any, Any]:
         raise _malformed(str(error)) from None
     starts, columns = _check_compressed(csr, count)
     values = csr.data[: len(columns)]
-    filled = starts[:-1] < starts[1:]
-    firsts, lasts = columns.take(starts[:-1][filled]), columns.take(starts[1:][filled] - 1)
     if X.format == "coo" and len(values) != len(X.data):
-        starts, columns, values = _merge_repeats(X.row, X.col, X.data, count, width)
-    elif _descents(columns) == np.count_nonzero(firsts[1:] <= lasts[:-1]):
-        _check_range(np.concatenate([firsts, lasts]), width)
-    else:
-        _check_range(columns, width)
-        row_of = np.repeat(np.arange(count), np.diff(starts))
-        starts, columns, values = _merge_repeats(row_of, columns, values, count, width)
-    return count, width, starts, columns, values
+        return count, width, *_sorted_cells(X.row, X.col, X.data, count, width)
+    if _are_sorted(starts, columns, width):
+        return count, width, starts, columns, values
+    _check_range(columns, width)
+    row_of = np.repeat(np.arange(count), np.diff(starts))
+    return count, width, *_sorted_cells(row_of, columns, values, count, width)
 
 
-def _descents(columns: Any) -> int:
-    """How often an index is not above the one before. In sorted rows, only where a row starts."""
+def _are_sorted(starts: Any, columns: Any, width: int) -> bool:
+    """Whether the columns of each row ascend, from 0 on and below the width."""
     step = 2**17  # a piece at a time stays in the cache
-    pieces = (columns[start : start + step + 1] for start in range(0, len(columns), step))
-    return sum(_numpy().count_nonzero(piece[1:] <= piece[:-1]) for piece in pieces)
+    for first in range(0, len(columns), step):
+        piece = columns[first : first + step + 1]
+        falls = piece[1:] <= piece[:-1]
+        low, high = starts.searchsorted(
+            _numpy().array([first, first + len(falls)], starts.dtype), "right"
+        )
+        falls[starts[low:high] - (first + 1)] = False  # where a row starts
+        if falls.any() or piece.min() < 0 or piece.max() >= width:
+            return False
+    return True
 
 
-def _merge_repeats(row: Any, column: Any, values: Any, count: int, width: int) -> Any:
-    """Sorts the cells, and adds repeated ones in their stored order and type, as toarray() does."""
-    np = _numpy()
-    cells, slot = np.unique(row.astype("q") * width + column, return_inverse=True)
-    sums = np.zeros(len(cells), values.dtype)
-    with np.errstate(all="ignore"):
-        np.add.at(sums, slot, values)
-    return np.searchsorted(cells, np.arange(count + 1) * width), cells % width, sums
+def _sorted_cells(
+    row: Any, column: Any, values: Any, count: int, width: int
+) -> tuple[Any, Any, Any]:
+    """Repeated cells are added in their stored order and type, as toarray() does."""
+    np, bits = _numpy(), len(values).bit_length()
+    cells = row.astype("q") * width
+    cells += column
+    if count * width << bits < 2**63:  # with their places in the low bits, they sort far sooner
+        cells <<= bits
+        cells |= np.arange(len(cells))
+        cells.sort()
+        order = cells & (2**bits - 1)
+        cells >>= bits
+    else:
+        order = cells.argsort(kind="stable")
+        cells = cells.take(order)
+    column, values = column.take(order), values.take(order)
+    is_new = np.append(True, cells[1:] != cells[:-1])
+    if not is_new.all():
+        sums = np.zeros(np.count_nonzero(is_new), values.dtype)
+        with np.errstate(all="ignore"):
+            np.add.at(sums, is_new.cumsum() - 1, values)
+        cells, column, values = cells[is_new], column[is_new], sums
+    return cells.searchsorted(np.arange(count + 1) * width), column, values

@@ -50,14 +50,25 @@ class Examples(NamedTuple):
         return self.labels.codes_among(classes)
 
 
-def read_for(model: Fitted | None, X: Any, exact: bool) -> Data:
+def read_for(model: Fitted | None, X: Any, exact: bool, any_layout: bool = False) -> Data:
     """X, with named features and raw records in the columns that the model has for them."""
     if model is None:
-        return read_rows(X, exact)
+        return read_rows(X, exact, any_layout=any_layout)
     schema = model.record_schema
-    data = read_rows(X, exact, model.column_of, schema and schema.row_of)
+    data = read_rows(X, exact, model.column_of, schema and schema.row_of, any_layout)
     check_columns(model, data)
     return data
+
+
+def read_to_train(
+    model: Fitted | None, X: Any, exact: bool, backend: Backend, threads: int
+) -> Data:
+    """As `read_for`, and row after row. C turns columns into rows sooner than NumPy does."""
+    data = read_for(model, X, exact, any_layout=backend.name == "c")
+    rows = data.rows
+    if not rows.by_columns:
+        return data
+    return data._replace(rows=Rows(backend.transform(rows, threads), rows.count, rows.inputs))
 
 
 def check_columns(model: Fitted, data: Data) -> None:
@@ -105,7 +116,7 @@ def read_examples(
     settings: Settings, X: Any, y: Any, sample_weight: Any = None, model: Fitted | None = None
 ) -> Examples:
     backend = choose_backend(settings.backend, settings.exact, settings.kernel)
-    data = read_for(model, X, settings.exact)
+    data = read_to_train(model, X, settings.exact, backend, settings.threads)
     rows = data.rows
     labels = read_labels(y, rows.count)
     weights, lowest = read_sample_weight(sample_weight, rows.count, settings.exact, backend)
@@ -150,7 +161,7 @@ def read_sample_weight(
 
 def require_finite(rows: Rows, backend: Backend) -> None:
     index = backend.first_nonfinite(rows.values)
-    if index is not None and rows.pick is not None:
+    if index is not None and (rows.pick is not None or rows.by_columns):
         require_finite(collected(rows).rows(), backend)
     elif index is not None:
         raise not_finite(rows.values[index], *rows.locate(index))

@@ -46,7 +46,8 @@ class Predictor:
         return foreign.label_array(self.model.classes, self.model.label_dtype)
 
     def read(self, X: Any) -> Data:
-        data = read_for(self.model, X, self.model.exact)
+        is_read_once = not (self.model.kernel or self.model.elections)
+        data = read_for(self.model, X, self.model.exact, any_layout=is_read_once)
         # A kernel value can hide an infinity, and a column that is cut off is never scored.
         if self.model.kernel or data.rows.inputs > self.model.inputs:
             require_finite(data.rows, self.backend)

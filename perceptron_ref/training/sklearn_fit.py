@@ -28,7 +28,7 @@ from ..reference_sklearn import (
 )
 from ..support.buffers import Floats, Ints, ones
 from ..support.errors import InputError, NotFinite, Option, brief
-from .examples import check_columns, read_for, read_sample_weight, spoiled_score
+from .examples import check_columns, read_sample_weight, read_to_train, spoiled_score
 from .model import Fitted, check_weight_count, finite
 from .sklearn_options import SklearnSettings
 from .sklearn_passes import run_passes
@@ -43,7 +43,7 @@ def fit(
     sample_weight: Any = None,
 ) -> Fitted:
     """The model that scikit-learn's Perceptron would fit with these options."""
-    data = _read(None, with_own_indices(X))
+    data = _read(settings, None, with_own_indices(X))
     labels = read_labels(y, data.rows.count)
     model = _blank_model(data, labels)
     model.weights = starting_weights(coef_init, intercept_init, model.inputs, model.vectors)
@@ -54,7 +54,7 @@ def partial_fit(
     settings: SklearnSettings, old: Fitted | None, X: Any, y: Any, classes: Any, sample_weight: Any
 ) -> Fitted:
     """A new model, one pass further on than the old one."""
-    data = _read(old, X)
+    data = _read(settings, old, X)
     labels = read_labels(y, data.rows.count)
     known = None if classes is None else read_labels(classes, None, "classes")
     if old is None:
@@ -84,10 +84,10 @@ def partial_fit(
     return _train(settings, model, data, labels, sample_weight, 1)
 
 
-def _read(model: Fitted | None, X: Any) -> Data:
+def _read(settings: SklearnSettings, model: Fitted | None, X: Any) -> Data:
     rows = foreign_sklearn.rows_as_stored(X)
     if rows is None:
-        return read_for(model, X, exact=False)
+        return read_to_train(model, X, False, choose_backend(settings.backend), settings.threads)
     if model:
         check_columns(model, Data(rows))
     return Data(rows)

@@ -26,10 +26,10 @@ from .bridge import (
     run_struct,
     space,
 )
+from .linear import PANEL
 from .threads import in_spans, thread_count
 
 KINDS = {"linear": lib.PR_LINEAR, "poly": lib.PR_POLY, "rbf": lib.PR_RBF}
-PANEL = lib.PR_PANEL_ROWS
 PANELS_PER_THREAD = 2
 SPARSE_COST = 16  # a sparse value takes as long as this many dense ones
 MOST_PANELS = 16  # more would slow the serial updates, each of which adjusts all later panels

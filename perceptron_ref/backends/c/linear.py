@@ -28,6 +28,7 @@ from .class_groups import class_group, join_groups
 from .features import summarize
 from .threads import in_spans, thread_count
 
+PANEL = lib.PR_PANEL_ROWS
 LOG_ROOM = 4096
 PASSES_PER_CALL = 4096
 NARROW_WIDTHS = range(1, 2**20)  # the proof of its bound needs the upper limit
@@ -288,7 +289,7 @@ def score_all(
         cost,
         lib.pr_score_space(Tuning.path, rows.c, model.c),
         threads,
-        multiple=lib.PR_PANEL_ROWS if model.c.kernel else 8,
+        multiple=PANEL if model.c.kernel or cost * PANEL < WORK_PER_CALL else 8,
     )
 
 
