@@ -10,6 +10,7 @@ from typing import Any
 
 import mlpack
 import numpy as np
+import pandas as pd
 from mlxtend.classifier import Perceptron as MlxtendPerceptron
 from river.linear_model import Perceptron as RiverPerceptron
 from sklearn import linear_model, preprocessing
@@ -221,21 +222,25 @@ def python_backend() -> Iterator[Line]:
     yield race(job, lambda: ours(backend="python").fit(rows, labels), peers, 2.5, 4)
 
 
-def numpy_batch(X: Array, y: Array) -> Array:
+def numpy_batch(X: Array, y: Array, passes: int = PASSES) -> Array:
     t, w, b = 2.0 * y - 1, np.zeros(X.shape[1]), 0.0
-    for _ in range(PASSES):
+    for _ in range(passes):
         steps = t * (t * (X @ w + b) <= 0)
         w, b = w + steps @ X, b + steps.sum()
     return w
 
 
 def batch() -> Iterator[Line]:
-    for rows, width in ((200, 2), (1_000_000, 20), (200_000, 100), (20_000, 1_000)):
+    for rows, width in ((200, 2), (40_000, 10), (1_000_000, 20), (200_000, 100), (20_000, 1_000)):
         X, y = data.linear(rows, width, 0.05)
         model = ours(update="batch")
         assert np.allclose(model.fit(X, y).coef_[0], numpy_batch(X, y))
         peers: dict[str, Call] = {"NumPy": partial(numpy_batch, X, y)}
         yield race(f"Batch updates, {rows:,} x {width:,}", partial(model.fit, X, y), peers, 2, 5)
+    X, y = data.linear(200, 2, 0.05)
+    model, peers = ours(update="batch", max_iter=1000), {"NumPy": partial(numpy_batch, X, y, 1000)}
+    yield race("Batch updates, 200 x 2, 1,000 passes", partial(model.fit, X, y), peers, 2, 5)
+    assert model.n_iter_ == 1000
 
 
 def other_shapes() -> Iterator[Line]:
@@ -259,6 +264,24 @@ def other_shapes() -> Iterator[Line]:
     yield race(
         f"{job}, argmax", lambda: ours().fit(X, y), {"mlpack": mlpack_fit(X, y)}, 3, 6, rounds=3
     )
+
+
+def other_inputs() -> Iterator[Line]:
+    """Forms of X and y that have no target."""
+    X, y = data.linear(150_000, 45, 0.1)
+    words, topics = data.zipf(60_000, 2)
+    forms = {
+        "150,000 x 45, a frame, text labels": (pd.DataFrame(X).copy(), np.array(["no", "yes"])[y]),
+        "150,000 x 45, int64": ((100 * X).astype(int), y),
+        "300,000 x 3": data.linear(300_000, 3, 0.1),
+        "60,000 sparse rows": (words, topics),
+        "60,000 sparse rows, unsorted": (words[:, np.arange(words.shape[1])[::-1]], topics),
+    }
+    for name, (X, y) in forms.items():
+        model, peer = ours(), theirs()
+        yield race_fits(f"fit, {name}", X, y, model, peer, same_rule=False)
+        peers: dict[str, Call] = {SKLEARN: partial(peer.predict, X)}
+        yield race(f"predict, {name}", partial(model.predict, X), peers)
 
 
 def _race_options(rows: int) -> Iterator[Line]:

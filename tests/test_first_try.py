@@ -482,3 +482,9 @@ def test_phone_numbers_are_no_typed_points():
 def test_ids_with_a_point_or_above_a_total(name, point, last):
     rows = "".join(f"{k}{point},{k % 7},{k % 2}\n" for k in range(30))
     assert read_csv(io.StringIO(f"{name},x,y\n{rows}{last}"), missing="fill").X[3] == [3]
+
+
+def test_an_empty_label_column_is_named(write, backend):
+    path = write("a,b,kind\n1,2,\n3,4,\n5,1,\n")
+    with pytest.raises(FileFormatError, match=r"column 3 \('kind'\): this label column is empty"):
+        read_csv(path, missing="fill", backend=backend)

@@ -175,6 +175,9 @@ class CsvParser:
     def _check_rows_remain(self) -> None:
         if self.labels and (self.count or self.unwanted == self.rows.count):
             self.labels.check_all_found()
+        if self.labels and self.unlabelled == self.rows.count:
+            problem = "this label column is empty. Fill it in, or choose another with {}."
+            raise self.layout.error(self.label, 0, problem, Option("label"))
         if not self.count:
             raise self.layout.text.error(
                 "every row has a missing value or is left out. Check the columns and classes."

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from array import array
-from collections import Counter
 from copy import copy
 from functools import lru_cache
 from math import ceil
 from typing import Any
 
-from ..backends import choose_backend
+from ..backends import Backend, choose_backend
 from ..backends.sklearn_state import Problem
 from ..backends.state import Weights
 from ..data import foreign_sklearn
@@ -169,7 +168,9 @@ def _train(
     rule = Rule(
         settings.eta0, model.intercept_step, settings.penalty, settings.alpha, settings.l1_ratio
     )
-    own = rest = model.class_weights = _class_weights(settings.class_weight, model.classes, targets)
+    own = rest = model.class_weights = _class_weights(
+        settings.class_weight, model.classes, targets, backend
+    )
     if own is not None and model.vectors > 1:
         rest = ones(model.vectors, exact=False)
     needs_objective = settings.tol is not None and most_passes > 1 and not aside
@@ -188,16 +189,18 @@ def _train(
 
 
 def _class_weights(
-    given: dict[Any, float] | str | None, classes: list[Any], targets: Ints
+    given: dict[Any, float] | str | None, classes: list[Any], targets: Ints, backend: Backend
 ) -> Floats | None:
     if not given:
         return None
     if isinstance(given, str):
-        counts = Counter(targets)
+        counts = backend.count_pairs(targets, targets, len(classes))
         if len(counts) < len(classes):
             template = "{} needs rows of every class. Give a {{label: weight}} dict."
             raise InputError(template, Option("class_weight", "balanced"))
-        return array("d", (len(targets) / (len(classes) * counts[c]) for c in range(len(classes))))
+        return array(
+            "d", (len(targets) / (len(classes) * counts[c, c]) for c in range(len(classes)))
+        )
     missing = [label for label in classes if label not in given]
     if missing and len(classes) - len(missing) != len(given):
         template = "The classes, {}, are not in {}, which names others. Check its labels."
