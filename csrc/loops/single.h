@@ -74,7 +74,7 @@ static int predict_row(const pr_rows *rows, const pr_model *model, const char *r
 static int learn_row(pr_run *run, int64_t *visits, const char *row, int64_t cells, int32_t target) {
     row_room_on_stack room;
     double scores[PR_SINGLE_VECTORS];
-    visit now = {0, 0, *visits, single_row(&run->rows, row, cells, &room)};
+    visit now = {0, 0, *visits, single_row(&run->rows, row, cells, &room), NULL};
     if (now.x.count < 0) return -1;
     run->targets = &target;
     int tame = run->rule.eta0 * MAX(weight_of(run, 0, 0), weight_of(run, 0, 1)) < 1e100 &&

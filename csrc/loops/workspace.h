@@ -38,8 +38,8 @@ typedef struct {
     int64_t pending_count, pending_limit;
     int fetches_in_pieces;  /* while later rows are scored */
     int fetches_in_updates; /* all but the start of a row, while the one before is added */
-    int64_t fetched_count,
-        fetched_bytes;                 /* the updates whose rows have come, and part of the next */
+    int64_t fetched_count;  /* the updates whose rows have come */
+    int64_t fetched_bytes;  /* of the next one */
     int32_t uncounted[MOST_UNCOUNTED]; /* rows whose updates `counts` does not have yet */
     int64_t uncounted_count;
     dual_space dual;
