@@ -42,6 +42,7 @@ def test_cells_too_far_apart_to_sort_with_their_places():
 def test_every_index_near_the_edge_of_a_piece_is_checked(at, length):
     X = sparse.csr_matrix(np.random.default_rng(0).normal(size=(PIECE // 7, length)))
     X.indices[at] = X.indices[at - 1]
+    X.data[at - 1 : at + 1] = 1e17, -1e17  # unless added first, they wipe out the terms before
     assert scores(X) == scores(X.toarray())
     for outside in (-1, length):
         X.indices[at] = outside
