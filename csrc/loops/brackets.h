@@ -1,9 +1,15 @@
 /* Brackets around the scores of the visited row, from rough to canonical. */
 
+/* Past the end of the pass, it is the last row. */
+INLINE int64_t row_at(const pr_run *run, int64_t position) {
+    position = MIN(position, run->length - 1);
+    return run->order ? run->order[position] : position;
+}
+
 /* Sparse rows reach all over the weights, where the processor cannot foresee it. */
 INLINE void prefetch_weights(const pr_run *run, const int64_t vectors, int64_t position) {
     if (position >= run->length || run->rows.width * vectors < 1 << 16) return;
-    const row_view x = sparse_row(&run->rows, run->order ? run->order[position] : position);
+    const row_view x = sparse_row(&run->rows, row_at(run, position));
     for (int64_t j = 0; j < x.count; j++)
         prefetch_alone(run->weights.coef + x.columns[j] * vectors, 8 * MAX(vectors, VD));
 }
@@ -11,11 +17,6 @@ INLINE void prefetch_weights(const pr_run *run, const int64_t vectors, int64_t p
 /* Where the weights outgrow the nearest cache, several rows share one reading of them. */
 INLINE int scores_in_blocks(int64_t vectors, int64_t width) {
     return vectors >= 10 && vectors * width > 4000;
-}
-
-INLINE int64_t row_at(const pr_run *run, int64_t position) {
-    position = MIN(position, run->length - 1);
-    return run->order ? run->order[position] : position;
 }
 
 /* Row `ahead`, and the next piece of the real rows that updates wait for. Asked for all at once,

@@ -55,11 +55,11 @@ INLINE int64_t fetch_distance(const int method, const pr_rows *rows) {
 
 /* The row to fetch now. What will be needed to find a later one is fetched here. */
 INLINE int64_t row_ahead(const pr_run *run, int64_t position, int64_t distance) {
-    const int64_t last = run->length - 1, ahead = MIN(position + distance, last);
+    const int64_t ahead = row_at(run, position + distance);
     if (!run->order) return ahead;
-    PREFETCH(run->targets + run->order[ahead]);
-    if (run->rows.starts) PREFETCH(run->rows.starts + run->order[MIN(ahead + 2 * distance, last)]);
-    return run->order[ahead];
+    PREFETCH(run->targets + ahead);
+    if (run->rows.starts) PREFETCH(run->rows.starts + row_at(run, position + 3 * distance));
+    return ahead;
 }
 
 INLINE int64_t run_visits(const int method, const int64_t vectors, const int32_t *order,

@@ -103,7 +103,7 @@ def read_matrix(X: Any, exact: bool, any_layout: bool) -> tuple[Rows | list[Any]
     char = X.dtype.char
     code = "B" if char in "?B" else "f" if char in "bhHef" else "d"
     if any_layout and X.flags.fnc and code == "d":  # as the numbers of a frame are
-        return Rows(_flat(X.T, code), *X.shape).but(by_columns=True), names
+        return Rows(_flat(X.T, code), *X.shape).but(column_length=len(X)), names
     return Rows(_flat(X, code), *X.shape), names
 
 

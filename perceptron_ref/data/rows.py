@@ -25,7 +25,7 @@ class Rows(HoldsBuffers):
     chooses rows, then come `shift`, `scale` and the expansion to `degree`, giving `width` features.
     """
 
-    by_columns = False  # float64 values, column after column; only fit to be read once, in turn
+    column_length = 0  # else the values are float64, column after column, and best read only once
     pick: Ints | None = None
     shift: Floats | None = None
     scale: Floats | None = None
@@ -82,15 +82,15 @@ class Rows(HoldsBuffers):
     def stored(self, i: int) -> Row:
         """Row i before it is shifted, scaled or expanded."""
         i = self.stored_index(i)
-        if self.by_columns:
-            return cast(Row, self.values[i :: len(self.values) // self.inputs])
+        if self.column_length:
+            return cast(Row, self.values[i :: self.column_length])
         if self.starts is None:
             return cast(Row, self.values[i * self.inputs : (i + 1) * self.inputs])
         start, stop = self.starts[i], self.starts[i + 1]
         return dict(zip(self.columns[start:stop], self.values[start:stop]))
 
     def __iter__(self) -> Iterator[Row]:
-        if self.starts is None and self.pick is None and not self.by_columns:
+        if self.starts is None and self.pick is None and not self.column_length:
             values, inputs = self.values, self.inputs
             return cast(
                 "Iterator[Row]", (values[i * inputs : (i + 1) * inputs] for i in range(self.count))

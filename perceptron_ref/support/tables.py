@@ -86,7 +86,7 @@ class Text:
         return list(map(self.cell, row))
 
     def measure(self, written: str) -> float:
-        return len(written) if written.isascii() else _width(written)
+        return _width(written)
 
     def paragraph(self, text: str) -> str:
         return "\n".join(wrapped(self.escape(text).split(" "), self.width, self)) + "\n"

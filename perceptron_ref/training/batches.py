@@ -19,9 +19,9 @@ from ..support.buffers import Floats, as_number, copied, numbers
 from ..support.errors import InputError, Option
 from ..support.progress import Progress
 from .cut import cut_at_fewest_errors, ranking_of
-from .examples import Examples, read_examples
+from .examples import Examples, empty_summary, read_examples
 from .model import Fitted, finite
-from .preprocessing import Census, View, blank_model, empty_summary, quarters, summary_of
+from .preprocessing import Census, View, blank_model, quarters, summary_of
 from .ranking import Ranking
 from .runner import Runner, new_run, pass_report
 

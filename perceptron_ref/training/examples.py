@@ -14,7 +14,7 @@ from ..data.inputs import Data, not_finite, read_numbers, read_rows
 from ..data.labels import Labels, read_labels
 from ..data.rows import Rows, collected
 from ..options import Settings
-from ..support.buffers import Floats, Ints, copied, numbers
+from ..support.buffers import Floats, Ints, copied, numbers, zero_numbers
 from ..support.errors import InputError, Option, brief
 from .model import Fitted, overflow
 
@@ -66,7 +66,7 @@ def read_to_train(
     """As `read_for`, and row after row. C turns columns into rows sooner than NumPy does."""
     data = read_for(model, X, exact, any_layout=backend.name == "c")
     rows = data.rows
-    if not rows.by_columns:
+    if not rows.column_length:
         return data
     return data._replace(rows=Rows(backend.transform(rows, threads), rows.count, rows.inputs))
 
@@ -137,6 +137,13 @@ def read_examples(
     return Examples(settings, backend, data, rows.picked(present), labels, weights, present)
 
 
+def empty_summary(width: int, exact: bool) -> Floats:
+    summary = zero_numbers(4 * width, exact)
+    summary[:width] = numbers([inf], exact) * width
+    summary[width : 2 * width] = numbers([-inf], exact) * width
+    return summary
+
+
 def read_sample_weight(
     given: Any, count: int, exact: bool, backend: Backend
 ) -> tuple[Floats | None, float]:
@@ -151,7 +158,7 @@ def read_sample_weight(
             f"sample_weight has the shape {shape}, but X has {count:,} row(s). "
             "Give one weight per row."
         )
-    summary = numbers([inf, -inf, 0, 0], exact)
+    summary = empty_summary(1, exact)
     backend.summarize(Rows(weights, count, 1), summary)
     if summary[0] < 0:
         row = next(i for i, weight in enumerate(weights) if weight < 0)
@@ -161,7 +168,7 @@ def read_sample_weight(
 
 def require_finite(rows: Rows, backend: Backend) -> None:
     index = backend.first_nonfinite(rows.values)
-    if index is not None and (rows.pick is not None or rows.by_columns):
+    if index is not None and (rows.pick is not None or rows.column_length):
         require_finite(collected(rows).rows(), backend)
     elif index is not None:
         raise not_finite(rows.values[index], *rows.locate(index))

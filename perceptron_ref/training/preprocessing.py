@@ -19,7 +19,7 @@ from ..support.buffers import Floats, as_number, numbers, ones, zero_numbers
 from ..support.errors import InputError, Option, brief
 from ..support.limits import MAX_COUNTED_VISITS, MAX_KERNEL_COLUMNS, check_size
 from ..support.random_numbers import MASK, Random
-from .examples import Examples, require_finite
+from .examples import Examples, empty_summary, require_finite
 from .model import Fitted, check_weight_count, overflow
 
 AUTO_MARGIN = 6  # times eta0 and the mean squared row length
@@ -42,13 +42,6 @@ class Census(NamedTuple):
     label_counts: Callable[[], Mapping[Any, int]]
     summary: Callable[[Fitted, View], Floats]  # of all rows under a view; see Backend.summarize
     label_weights: Callable[[], Mapping[Any, float]]  # the counts, by any sample weights
-
-
-def empty_summary(width: int, exact: bool) -> Floats:
-    summary = zero_numbers(4 * width, exact)
-    summary[:width] = numbers([inf], exact) * width
-    summary[width : 2 * width] = numbers([-inf], exact) * width
-    return summary
 
 
 def summary_of(

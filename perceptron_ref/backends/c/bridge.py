@@ -105,9 +105,7 @@ class Struct:
             rows = _scaled_once(rows)
         struct.type = TYPES[code_of(rows.values)]
         struct.stays_sparse = rows.stays_sparse and not dense
-        if rows.by_columns:
-            struct.column_length = len(rows.values) // rows.inputs
-        struct.mean_length = mean_length(rows)
+        struct.column_length, struct.mean_length = rows.column_length, mean_length(rows)
         struct.count, struct.inputs, struct.width = rows.count, rows.inputs, rows.width
         self.point(
             part,

@@ -95,9 +95,13 @@ class Learner:
         if run.kernel or run.log is not None or not 0 < work < SMALL_BATCH * Tuning.work_per_thread:
             return False
         self.make_narrow_rows(run.length)
-        steps = self._new_steps(run.length)[0]
-        self._call(lib.pr_advance_batches, min(passes, 1 + WORK_PER_CALL // work), steps.c)
+        passes = min(passes, 1 + WORK_PER_CALL // work)
+        self._call(lib.pr_advance_batches, passes, self.steps_of_pass.c)
         return True
+
+    @cached_property
+    def steps_of_pass(self) -> Struct:
+        return self._new_steps(self.run.length)[0]
 
     def _new_steps(self, visits: int) -> tuple[Struct, tuple[Buffer[Any], ...]]:
         """A log with room for all that so many visits can ask, and its fields."""
